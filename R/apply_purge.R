@@ -1,0 +1,85 @@
+#' Purge, embargo or measure one fold
+#'
+#' The [rules][purgefold-rules] that the splitters follow, for row numbers of your own.
+#' `apply_purge()` drops the training rows that overlap a test row, and
+#' `compute_overlap_fraction()` gives their share. `apply_embargo()` drops those in a test row's
+#' embargo, and does not purge: its `purge` only says where the embargo starts.
+#'
+#' @param train,test Row numbers, in any order. Repeated rows count as often as they are given.
+#' @param prediction_times,evaluation_times [Times][purgefold-rules] for all rows.
+#' @param embargo A [span][purgefold-rules] after each test row.
+#' @inheritParams purged_kfold
+#' @returns `apply_purge()` and `apply_embargo()` return the remaining training rows, ascending.
+#'   `compute_overlap_fraction()` returns a number from 0 to 1, which is 0 for an empty set.
+#' @family audits
+#' @export
+#' @examples
+#' starts <- as.Date("2024-01-01") + 0:11
+#' ends <- starts + 3
+#' train <- c(1:3, 6:12)
+#' compute_overlap_fraction(train, 4:5, starts, ends)
+#'
+#' train <- apply_purge(train, 4:5, starts, ends)
+#' train
+#' apply_embargo(train, 4:5, starts, ends, embargo = 2)
+apply_purge <- function(train, test, prediction_times, evaluation_times, ..., purge = 0) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  cpp_survivors(one_fold_timeline(call, purge), train, test, of_embargo = FALSE)
+}
+
+#' @rdname apply_purge
+#' @export
+apply_embargo <- function(
+  train,
+  test,
+  prediction_times,
+  evaluation_times,
+  embargo,
+  ...,
+  purge = 0,
+  embargo_from = c("purge", "test")
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  check_given("embargo", call)
+  cpp_survivors(
+    one_fold_timeline(call, purge, embargo, embargo_from),
+    train,
+    test,
+    of_embargo = TRUE
+  )
+}
+
+#' @rdname apply_purge
+#' @export
+compute_overlap_fraction <- function(
+  train,
+  test,
+  prediction_times,
+  evaluation_times,
+  ...,
+  purge = 0
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  cpp_count_overlapping(one_fold_timeline(call, purge), train, test) / max(length(train), 1)
+}
+
+# `call` is the frame of a function with a fold and its times as arguments, which this checks.
+one_fold_timeline <- function(call, ...) {
+  check_given(c("train", "test", "prediction_times", "evaluation_times"), call)
+  for (arg in c("prediction_times", "evaluation_times")) {
+    if (length(call[[arg]]) == 0) {
+      stop_input("{.arg {arg}} must have a time for each row.", call = call)
+    }
+  }
+  n <- length(call$prediction_times)
+  timeline <- new_timeline(n, call$prediction_times, call$evaluation_times, NULL, call)
+  check_one_fold(call$train, call$test, n, call)
+  with_exclusion(timeline, call, ...)
+}
+
+check_one_fold <- function(train, test, n, call) {
+  check_row_numbers(list(train, test), n, function(i) c("`train`", "`test`")[[i]], call)
+}

@@ -1,0 +1,130 @@
+#' Stop on a leak
+#'
+#' Checks of one fold, for pipelines and tests. Each raises its own
+#' [class of error][purgefold-conditions], which names a row and what it meets, and carries all
+#' offending training rows in its field `rows`.
+#'
+#' @inheritParams apply_purge
+#' @param embargo A [span][purgefold-rules] after each test row. It has no default, so that leaving
+#'   it out cannot pass. `0` passes.
+#' @param groups A vector with each row's group.
+#' @returns `train`, invisibly.
+#' @family audits
+#' @export
+#' @examples
+#' starts <- as.Date("2024-01-01") + 0:19
+#' assert_no_temporal_leakage(1:5, 11:15, starts, starts + 1)
+#' try(assert_no_temporal_leakage(1:10, 11:15, starts, starts + 3))
+#' try(assert_embargo_respected(12:20, 6:10, starts, starts + 1, embargo = "2 days"))
+#' try(assert_groups_disjoint(1:3, 4:6, rep(c("a", "b", "c"), each = 2)))
+assert_no_temporal_leakage <- function(
+  train,
+  test,
+  prediction_times,
+  evaluation_times,
+  ...,
+  purge = 0
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  leaks <- one_fold_leaks(one_fold_timeline(call, purge), train, test, call, checks_overlap = TRUE)
+  stop_on_leaks(
+    leaks,
+    "temporal_leakage",
+    call,
+    c(
+      "Test labels overlap {count_of(length(rows), 'training row')}.",
+      x = "Row {first$row}, {label}, overlaps test row {first$test_row}, {test_label}.",
+      i = "{.fn apply_purge} removes them."
+    )
+  )
+  invisible(train)
+}
+
+#' @rdname assert_no_temporal_leakage
+#' @export
+assert_embargo_respected <- function(
+  train,
+  test,
+  prediction_times,
+  evaluation_times,
+  embargo,
+  ...,
+  purge = 0,
+  embargo_from = c("purge", "test")
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  check_given("embargo", call)
+  timeline <- one_fold_timeline(call, purge, embargo, embargo_from)
+  stop_on_leaks(
+    one_fold_leaks(timeline, train, test, call),
+    "embargo_violation",
+    call,
+    c(
+      "The embargo covers {count_of(length(rows), 'training row')}.",
+      x = "Row {first$row}, {label}, is in the embargo of test row {first$test_row}, {test_label}.",
+      i = "{.fn apply_embargo} removes them."
+    )
+  )
+  invisible(train)
+}
+
+#' @rdname assert_no_temporal_leakage
+#' @export
+assert_groups_disjoint <- function(train, test, groups) {
+  call <- current_env()
+  check_given(c("train", "test", "groups"), call)
+  n <- max(length(groups), 1L)
+  check_groups(groups, n, call)
+  check_one_fold(train, test, n, call)
+  leaks <- one_fold_leaks(new_timeline(n, NULL, NULL, NULL, call), train, test, call, groups)
+  stop_on_leaks(
+    leaks,
+    "group_leakage",
+    call,
+    c(
+      "The training and test sets share {count_of(length(unique(leaks$group)), 'group')}.",
+      x = "Group {describe(as.character(first$group))} has training row {first$row} and test row
+         {first$test_row}.",
+      i = "{.fn purged_group_kfold} keeps groups apart."
+    )
+  )
+  invisible(train)
+}
+
+one_fold_leaks <- function(timeline, train, test, call, groups = NULL, checks_overlap = FALSE) {
+  part <- list(
+    timeline = timeline,
+    train = list(train),
+    test = list(test),
+    id = "",
+    groups = groups
+  )
+  part_leaks(part, call, checks_overlap)
+}
+
+stop_on_leaks <- function(leaks, class, call, message) {
+  if (nrow(leaks) == 0) {
+    return(invisible())
+  }
+  first <- leaks[1, ]
+  facts <- rlang::env(
+    rows = unique(leaks$row),
+    first = first,
+    label = format_label(first$prediction_time, first$evaluation_time),
+    test_label = format_label(first$test_prediction_time, first$test_evaluation_time)
+  )
+  stop_purgefold(message, class, call, rows = facts$rows, env = facts)
+}
+
+format_label <- function(start, end) sprintf("[%s, %s)", format_time(start), format_time(end))
+
+format_time <- function(times) {
+  if (inherits(times, "POSIXct")) {
+    fraction <- if (any(bare(times) %% 1 != 0)) "%OS6" else "%S"
+    # format() cuts digits off, so half a microsecond makes it round.
+    return(format(times + 5e-7, paste0("%Y-%m-%d %H:%M:", fraction), usetz = TRUE))
+  }
+  trimws(if (is.object(times)) format(times) else format(times, digits = 15, scientific = 10))
+}

@@ -1,0 +1,102 @@
+check_no_dots <- function(..., call) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  given <- rlang::names2(rlang::enquos(..., .ignore_empty = "none"))
+  stop_input(
+    "{.arg ...} must be empty.",
+    x = if (any(nzchar(given))) "Unknown argument{?s}: {.arg {given[nzchar(given)]}}.",
+    i = "Arguments after {.arg ...} must be named in full. Check their spelling.",
+    call = call
+  )
+}
+
+# `call` is the frame of the function that has these arguments.
+check_given <- function(args, call) {
+  for (arg in args) {
+    if (eval(base::call("missing", as.name(arg)), call)) {
+      stop_input("{.arg {arg}} is missing, and has no default.", call = call)
+    }
+  }
+}
+
+is_number <- function(x) {
+  is.numeric(x) && !is.object(x) && length(x) == 1 && is.null(dim(x)) && is.finite(x)
+}
+
+check_count <- function(x, arg, call, least = 1, most = max_rows, why = NULL) {
+  if (!is_number(x) || x != trunc(x) || x < least || x > most) {
+    stop_input(
+      "{.arg {arg}} must be a whole number from {least} to {big_number(most)}, not {describe(x)}.",
+      i = why,
+      call = call
+    )
+  }
+}
+
+check_number <- function(x, arg, call, holds = TRUE, what = "a finite number") {
+  if (!is_number(x) || !holds) {
+    stop_input("{.arg {arg}} must be {what}, not {describe(x)}.", call = call)
+  }
+}
+
+check_flag <- function(x, arg, call) {
+  if (!rlang::is_bool(x)) {
+    stop_input("{.arg {arg}} must be `TRUE` or `FALSE`, not {describe(x)}.", call = call)
+  }
+}
+
+match_choice <- function(x, choices, arg, call) {
+  if (identical(x, choices)) {
+    return(choices[[1]])
+  }
+  if (!rlang::is_string(x, choices)) {
+    stop_input("{.arg {arg}} must be {.or {.val {choices}}}, not {describe(x)}.", call = call)
+  }
+  x
+}
+
+check_fold_limit <- function(n_folds, way_out, call) {
+  if (n_folds > max_folds) {
+    stop_input(
+      "These settings give more than the limit of {big_number(max_folds)} folds.",
+      i = way_out,
+      call = call
+    )
+  }
+}
+
+check_data_frame <- function(data, call) {
+  if (!is.data.frame(data)) {
+    stop_input("{.arg data} must be a data frame, not {describe(data)}.", call = call)
+  }
+}
+
+# `vectors` is a list. `name(i)` says, in a message, what its element i is.
+check_row_numbers <- function(vectors, n, name, call, hint = NULL) {
+  i <- with_engine(cpp_first_invalid(vectors, n), call)
+  if (i == 0) {
+    return(invisible())
+  }
+  rows <- vectors[[i]]
+  if (!is.numeric(rows) || is.object(rows)) {
+    stop_input(
+      "{name(i)} must be row numbers, not {describe(rows)}.",
+      i = if (is.logical(rows)) "Use {.fn which} on a logical vector.",
+      call = call
+    )
+  }
+  wrong <- rows[is.na(rows) | rows < 1 | rows > n | rows != trunc(rows)]
+  stop_input(
+    "{name(i)} must be whole numbers from 1 to {big_number(n)}.",
+    x = "Found: {first_few(wrong)}.",
+    i = hint %||% "Row numbers count from 1, in the rows of the data or times given.",
+    call = call
+  )
+}
+
+check_string <- function(x, arg, call) {
+  if (!rlang::is_string(x) || is.na(x)) {
+    stop_input("{.arg {arg}} must be one string, not {describe(x)}.", call = call)
+  }
+}

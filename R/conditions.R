@@ -1,0 +1,87 @@
+#' Errors and warnings
+#'
+#' Every error inherits from `purgefold_error`, and every warning from `purgefold_warning`.
+#'
+#' | class | raised when |
+#' | --- | --- |
+#' | `purgefold_error_input` | an argument is wrong, past a limit or damaged |
+#' | `purgefold_error_temporal_leakage` | [assert_no_temporal_leakage()] fails |
+#' | `purgefold_error_embargo_violation` | [assert_embargo_respected()] fails |
+#' | `purgefold_error_group_leakage` | [assert_groups_disjoint()] fails |
+#'
+#' The last three carry the offending training rows in their field `rows`.
+#'
+#' @name purgefold-conditions
+#' @examples
+#' tryCatch(
+#'   assert_no_temporal_leakage(1:5, 6:10, 1:10, 1:10 + 3),
+#'   purgefold_error_temporal_leakage = function(error) error$rows
+#' )
+NULL
+
+# `message` is a cli template. Users' text goes in through `{}`, never by pasting.
+stop_purgefold <- function(message, class, call, ..., env = caller_env()) {
+  class <- c(paste0("purgefold_error_", class), "purgefold_error")
+  cli::cli_abort(message, class = class, ..., call = call, .envir = env)
+}
+
+stop_input <- function(..., call, parent = NULL, env = caller_env()) {
+  stop_purgefold(c(...), "input", call, parent = parent, env = env)
+}
+
+warn_purgefold <- function(..., env = caller_env()) {
+  cli::cli_warn(c(...), class = "purgefold_warning", .envir = env)
+}
+
+stop_damaged <- function(cause, call = NULL) {
+  stop_input(
+    "These folds are damaged: {cause}.",
+    i = "Make them again from the data.",
+    call = call,
+    parent = NA
+  )
+}
+
+# Gives the engine's exceptions our classes.
+with_engine <- function(expr, call) {
+  stop_too_large <- function(error) {
+    stop_input(
+      "This is too large: {conditionMessage(error)}.",
+      i = "Work on fewer folds at a time, such as {.code folds[1:10]}.",
+      call = call,
+      parent = NA
+    )
+  }
+  withCallingHandlers(
+    expr,
+    `std::invalid_argument` = function(error) stop_damaged(conditionMessage(error), call),
+    `std::length_error` = stop_too_large,
+    `std::bad_alloc` = stop_too_large
+  )
+}
+
+first_few <- function(x, most = 5) {
+  paste0(paste(utils::head(x, most), collapse = ", "), if (length(x) > most) " and more")
+}
+
+in_rows <- function(rows) paste0(count_of(length(rows), "row"), ": ", first_few(sort(rows)))
+
+big_number <- function(x) {
+  format(
+    x,
+    big.mark = ",",
+    scientific = abs(max(x, 0, na.rm = TRUE)) >= 1e15,
+    trim = TRUE,
+    decimal.mark = "."
+  )
+}
+
+count_of <- function(n, noun) paste0(big_number(n), " ", noun, if (n != 1) "s")
+
+# What the user gave, for the end of a message.
+describe <- function(x) {
+  if (is.atomic(x) && length(x) == 1 && !is.object(x) && is.null(dim(x))) {
+    return(if (is.character(x)) encodeString(x, quote = '"') else format(x))
+  }
+  cli::format_inline("{.obj_type_friendly {x}}")
+}

@@ -1,0 +1,58 @@
+#' The stretches of time in each fold
+#'
+#' Says what became of every row, without listing them.
+#'
+#' @inheritParams audit_splitter
+#' @returns A data frame with a row for each run of bars in one role, in time order within each
+#'   fold:
+#'
+#'   * `id`: the fold.
+#'   * `role`: `"train"`, `"test"`, `"purged"`, `"embargoed"` or `"unused"`.
+#'   * `start`, `end`: the times of the first and last bar. Without times they are row numbers, as
+#'     they are for folds made elsewhere.
+#'   * `rows`: how many rows have that role there. Runs overlap where one bar's rows differ.
+#'
+#'   The limit is 50 million runs.
+#' @family audits
+#' @export
+#' @examples
+#' days <- as.Date("2024-01-01") + 0:59
+#' fold_ranges(purged_kfold(60, 3, embargo = 2, prediction_times = days, horizon = "1 week"))
+fold_ranges <- function(folds) {
+  call <- current_env()
+  check_given("folds", call)
+  frames <- lapply(judged_parts(folds, new_request(), call, with_inner = FALSE), function(part) {
+    labels <- part$timeline$labels
+    ranges <- part_ranges(part, call)
+    vctrs::new_data_frame(list(
+      id = part$id[ranges$fold],
+      role = fold_roles[ranges$role],
+      start = start_times(labels, ranges$first + 1L),
+      end = start_times(labels, ranges$last + 1L),
+      rows = ranges$rows
+    ))
+  })
+  bind_parts(frames, call)
+}
+
+# In the engine's order.
+fold_roles <- c("train", "test", "purged", "embargoed", "unused", "leaking")
+
+part_ranges <- function(part, call, marks_leaks = FALSE, resolution = 0) {
+  # The stages are runs in the order that made them, which new times may have changed.
+  plan <- if (identical(part$recipe$labels$order, part$timeline$labels$order)) part$plan
+  report <- progress_reporter("Reading folds", length(part$id))
+  with_engine(
+    cpp_ranges(
+      part$timeline,
+      plan,
+      as.integer(part$numbers),
+      part$train,
+      part$test,
+      marks_leaks,
+      resolution,
+      report
+    ),
+    call
+  )
+}

@@ -1,0 +1,247 @@
+#' The probability of backtest overfitting
+#'
+#' Cuts the periods into `n_groups` blocks. For every way to take half of them as in-sample, it
+#' picks the trial that does best there (the first on ties) and ranks it on the other half. The
+#' probability of backtest overfitting (PBO) is the share of splits in which that trial is at or
+#' below the median. Noise gives 0.5 on average, and a real edge gives less.
+#'
+#' The halves are complements, so the degradation's slope is usually negative even for a real edge.
+#' It does not prove overfitting.
+#'
+#' @section Units:
+#' Returns and Sharpe ratios are per period, not annual. A trial that is constant over a half
+#' scores 0 there.
+#'
+#' @param trials All trials' returns: a matrix, data frame or xts with a row for each period, in
+#'   time order, and a column for each trial. It needs two columns, and no missing values.
+#' @param n_groups The number of blocks, an even number from 2 to 24. The first ones are a period
+#'   longer where they cannot be equal.
+#' @param ... Must be empty.
+#' @param purge,embargo [Spans][purgefold-rules] to remove from the in-sample half around each
+#'   out-of-sample block. Spans of time need an xts.
+#' @param metric `NULL` for the Sharpe ratio. Otherwise a function, such as [colMeans()], that takes
+#'   a half's returns as a matrix in time order and gives a number for each column, higher being
+#'   better.
+#' @param x,object The result.
+#' @param type `"logits"` draws the distribution of logits, and `"degradation"` out-of-sample
+#'   against in-sample performance, for at most 20,000 evenly spaced splits.
+#' @returns A list:
+#'
+#'   * `pbo`, and `share_at_median`, the part of it that is exactly at the median.
+#'   * `probability_of_loss`: the share of splits whose chosen trial scores below 0 out of sample.
+#'   * `degradation`: `slope`, `intercept` and `r_squared` of out-of-sample on in-sample scores.
+#'   * `splits`: a tibble, which `tidy()` returns, with a row for each split in the order of
+#'     [utils::combn()]: the `best` column, its `in_sample` and `out_of_sample` scores, its `rank`
+#'     (1 is the worst; ties share the mean) and the `logit` of `rank / (n_trials + 1)`.
+#'   * `n_trials` and `n_groups`.
+#' @references Bailey, Borwein, Lopez de Prado and Zhu (2017). The probability of backtest
+#'   overfitting. *Journal of Computational Finance*, 20(4).
+#' @family backtests
+#' @export
+#' @examples
+#' set.seed(1)
+#' trials <- matrix(rnorm(1000 * 50, sd = 0.01), 1000)
+#' probability_of_backtest_overfitting(trials)
+#'
+#' # Give one trial a real edge.
+#' trials[, 7] <- trials[, 7] + 0.002
+#' result <- probability_of_backtest_overfitting(trials, purge = 5)
+#' result
+#' @examplesIf rlang::is_installed("ggplot2")
+#' plot(result)
+probability_of_backtest_overfitting <- function(
+  trials,
+  n_groups = 16,
+  ...,
+  purge = 0,
+  embargo = 0,
+  metric = NULL
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  check_given("trials", call)
+  check_count(n_groups, "n_groups", call, least = 2, most = 24)
+  check_number(n_groups, "n_groups", call, n_groups %% 2 == 0, "even")
+  if (!is.null(metric) && !is.function(metric)) {
+    stop_input("{.arg metric} must be a function or `NULL`, not {describe(metric)}.", call = call)
+  }
+  returns <- read_returns(trials, "trials", call, least_series = 2)
+  timeline <- new_timeline(
+    nrow(returns),
+    if (inherits(trials, "zoo")) index_times(trials),
+    NULL,
+    NULL,
+    call
+  )
+  check_block_count(n_groups, timeline, "n_groups", call)
+  cells <- block_cells(with_exclusion(timeline, call, purge, embargo), n_groups, call)
+  n_splits <- choose(n_groups, n_groups / 2)
+  splits <- withCallingHandlers(
+    cpp_overfitting(
+      returns,
+      cells$edges,
+      cells$own,
+      cells$excluded,
+      n_splits,
+      if (!is.null(metric)) cell_metric(metric, returns, cells$edges, call),
+      progress_reporter("Ranking trials", n_splits)
+    ),
+    `std::domain_error` = function(error) stop_short_half(call)
+  )
+  new_overfitting(splits, ncol(returns), n_groups)
+}
+
+# Cuts the rows wherever a block, or what a block excludes, begins or ends. What a half excludes
+# is then the union of what its blocks do.
+block_cells <- function(timeline, n_groups, call) {
+  blocks <- block_edges(timeline, n_groups)
+  folds <- derive_folds(timeline, block_scheme(timeline, n_groups), "", call)
+  ranges <- part_ranges(list(timeline = timeline, train = folds$train, test = folds$test), call)
+  ranges <- lapply(ranges, `[`, fold_roles[ranges$role] == "train")
+  edges <- sort(unique(c(blocks, ranges$first, ranges$last + 1L)))
+  firsts <- edges[-length(edges)]
+  is_kept <- outer(firsts, ranges$first, `>=`) & outer(firsts, ranges$last, `<=`)
+  list(
+    edges = edges,
+    own = outer(findInterval(firsts, blocks), seq_len(n_groups), `==`),
+    excluded = is_kept %*% outer(ranges$fold, seq_len(n_groups), `==`) == 0
+  )
+}
+
+stop_short_half <- function(call) {
+  stop_input(
+    "A half of {.arg trials} has fewer than 2 rows.",
+    i = "Use more rows, fewer {.arg n_groups}, or a shorter {.arg purge} or {.arg embargo}.",
+    call = call,
+    parent = NA
+  )
+}
+
+cell_metric <- function(metric, returns, edges, call) {
+  function(cells) {
+    rows <- sequence(diff(edges)[cells], edges[which(cells)] + 1L)
+    if (length(rows) < 2) {
+      stop_short_half(call)
+    }
+    scores <- metric(returns[rows, , drop = FALSE])
+    if (!is.numeric(scores) || length(scores) != ncol(returns) || anyNA(scores)) {
+      stop_input(
+        "{.arg metric} must give a number for each of the {ncol(returns)} trials, none missing.",
+        i = "For a function {.code f} of one series, write {.code function(x) apply(x, 2, f)}.",
+        call = call
+      )
+    }
+    as.double(scores)
+  }
+}
+
+new_overfitting <- function(splits, n_trials, n_groups) {
+  splits$logit <- log(splits$rank / (n_trials + 1 - splits$rank))
+  result <- list(
+    pbo = mean(2 * splits$rank <= n_trials + 1),
+    share_at_median = mean(2 * splits$rank == n_trials + 1),
+    probability_of_loss = mean(splits$out_of_sample < 0),
+    degradation = least_squares(splits$in_sample, splits$out_of_sample),
+    splits = tibble::new_tibble(c(list(split = seq_along(splits$rank)), splits)),
+    n_trials = n_trials,
+    n_groups = as.integer(n_groups)
+  )
+  structure(result, class = "purgefold_pbo")
+}
+
+least_squares <- function(x, y) {
+  covariance <- stats::cov(x, y)
+  slope <- covariance / stats::var(x)
+  fit <- c(
+    slope = slope,
+    intercept = mean(y) - slope * mean(x),
+    r_squared = slope * covariance / stats::var(y)
+  )
+  replace(fit, !is.finite(fit), NA)
+}
+
+#' @export
+print.purgefold_pbo <- function(x, ...) {
+  writeLines(c(
+    sprintf("Probability of backtest overfitting: %.3f", x$pbo),
+    format_fields(c(
+      Splits = sprintf(
+        "%s, of %d blocks and %s",
+        big_number(nrow(x$splits)),
+        x$n_groups,
+        count_of(x$n_trials, "trial")
+      ),
+      `At the median` = if (x$share_at_median > 0) {
+        sprintf("%.3f, counted as overfit", x$share_at_median)
+      },
+      `Probability of loss` = sprintf("%.3f", x$probability_of_loss),
+      Degradation = do.call(
+        sprintf,
+        c("slope %.3g, intercept %.3g, R-squared %.2f", as.list(unname(x$degradation)))
+      )
+    ))
+  ))
+  invisible(x)
+}
+
+#' @rdname probability_of_backtest_overfitting
+#' @exportS3Method generics::tidy
+tidy.purgefold_pbo <- function(x, ...) {
+  check_no_dots(..., call = current_env())
+  x$splits
+}
+
+#' @rdname probability_of_backtest_overfitting
+#' @exportS3Method ggplot2::autoplot
+autoplot.purgefold_pbo <- function(object, type = c("logits", "degradation"), ...) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  type <- match_choice(type, c("logits", "degradation"), "type", call)
+  plot <- if (type == "logits") draw_logits(object) else draw_degradation(object)
+  plot + plot_theme()
+}
+
+draw_logits <- function(result) {
+  # Bins end at 0 and include their upper end, as the overfit splits do.
+  width <- log(result$n_trials) / 12
+  bins <- vctrs::vec_count(ceiling(result$splits$logit / width))
+  bins$side <- ifelse(bins$key <= 0, "at or below the median", "above the median")
+  ggplot2::ggplot(bins) +
+    ggplot2::geom_col(
+      ggplot2::aes((.data$key - 0.5) * width, .data$count / nrow(result$splits), fill = .data$side),
+      width = 0.92 * width
+    ) +
+    ggplot2::geom_vline(xintercept = 0, colour = "grey40") +
+    ggplot2::scale_fill_manual(
+      NULL,
+      values = c(
+        `at or below the median` = role_colours[["leaking"]],
+        `above the median` = role_colours[["train"]]
+      ),
+      breaks = c("at or below the median", "above the median")
+    ) +
+    ggplot2::labs(
+      x = "Logit of the chosen trial's rank out of sample",
+      y = "Share of splits",
+      title = sprintf("Probability of backtest overfitting: %.2f", result$pbo)
+    )
+}
+
+draw_degradation <- function(result) {
+  splits <- result$splits[evenly_spaced(nrow(result$splits), 20000), ]
+  fit <- result$degradation
+  ggplot2::ggplot(splits, ggplot2::aes(.data$in_sample, .data$out_of_sample)) +
+    ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
+    ggplot2::geom_point(colour = "#0072B2", size = 0.8, alpha = min(1, 15 / sqrt(nrow(splits)))) +
+    ggplot2::geom_abline(
+      slope = fit[["slope"]],
+      intercept = fit[["intercept"]],
+      colour = role_colours[["leaking"]],
+      na.rm = TRUE
+    ) +
+    ggplot2::labs(
+      x = "The chosen trial in sample",
+      y = "Out of sample",
+      title = sprintf("Probability of loss out of sample: %.2f", result$probability_of_loss)
+    )
+}

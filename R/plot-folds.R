@@ -1,0 +1,250 @@
+#' Draw folds and audits
+#'
+#' For folds: a row for each, on a time axis, coloured by what became of the rows. Where rows of
+#' several roles share a stretch of time, the band is divided in proportion. For an audit: a bar
+#' for each fold that shows where its rows went and whether it leaks. The colours are safe for
+#' colour-blind readers.
+#'
+#' Of more than 500 folds, 500 evenly spaced ones are drawn; for an audit, faulty ones come first.
+#' `autoplot()` is ggplot2's generic, and `plot()` prints the same picture.
+#'
+#' @param object,x Folds made here, one of them, or an audit. For folds made elsewhere, pass
+#'   [fold_indices()] of them.
+#' @param ... For folds, arguments of [audit_splitter()], such as the times of folds made
+#'   elsewhere. Training rows that overlap a test label are drawn as leaking.
+#' @returns A ggplot; from `plot()`, invisibly.
+#' @name purgefold-plots
+#' @family audits
+#' @examplesIf rlang::is_installed("ggplot2")
+#' folds <- combinatorial_purged_cv(
+#'   stock_panel(horizon = 40),
+#'   prediction_times = date, evaluation_times = label_end, embargo = 0.02
+#' )
+#' plot(folds)
+#' plot(audit_splitter(folds))
+NULL
+
+# Okabe and Ito's palette.
+role_colours <- c(
+  train = "#56B4E9",
+  test = "#003F66",
+  purged = "#E69F00",
+  embargoed = "#CC79A7",
+  unused = "#E5E5E5",
+  leaking = "#D55E00"
+)
+
+most_drawn <- 500
+
+#' @rdname purgefold-plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.purgefold_folds <- function(object, ...) {
+  draw_folds(parts_to_draw(object, ...), current_env())
+}
+
+#' @rdname purgefold-plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.purgefold_rset <- autoplot.purgefold_folds
+
+#' @exportS3Method ggplot2::autoplot
+autoplot.purgefold_fold <- autoplot.purgefold_folds
+
+#' @exportS3Method ggplot2::autoplot
+autoplot.purgefold_split <- autoplot.purgefold_folds
+
+#' @rdname purgefold-plots
+#' @export
+plot.purgefold_folds <- function(x, ...) {
+  rlang::check_installed("ggplot2", "to draw this.")
+  invisible(print(ggplot2::autoplot(x, ...)))
+}
+
+#' @export
+plot.purgefold_rset <- plot.purgefold_folds
+
+#' @export
+plot.purgefold_fold <- plot.purgefold_folds
+
+#' @export
+plot.purgefold_split <- plot.purgefold_folds
+
+#' @export
+plot.purgefold_audit <- plot.purgefold_folds
+
+#' @export
+plot.purgefold_paths <- plot.purgefold_folds
+
+#' @export
+plot.purgefold_pbo <- plot.purgefold_folds
+
+# Takes what `audit_splitter()` takes.
+parts_to_draw <- function(
+  folds,
+  data = NULL,
+  ...,
+  prediction_times = NULL,
+  evaluation_times = NULL,
+  horizon = NULL,
+  purge = NULL,
+  embargo = NULL,
+  embargo_from = NULL,
+  groups = NULL
+) {
+  call <- current_env()
+  rlang::local_error_call("caller")
+  check_no_dots(..., call = call)
+  audited_parts(call)
+}
+
+evenly_spaced <- function(count, most) unique(round(seq(1, count, length.out = min(count, most))))
+
+draw_folds <- function(parts, call) {
+  n_folds <- sum(part_sizes(parts))
+  title <- parts[[1]]$recipe$title
+  parts <- slice_parts(parts, evenly_spaced(n_folds, most_drawn))
+  sizes <- part_sizes(parts)
+  bands <- bind_parts(Map(fold_bands, parts, cumsum(sizes) - sizes, list(call)), call)
+  ids <- unlist(lapply(parts, `[[`, "id"))
+  height <- band_height(length(ids))
+  bands$top <- bands$fold - height / 2 + height * bands$top
+  bands$bottom <- bands$fold - height / 2 + height * bands$bottom
+  ggplot2::ggplot(bands) +
+    ggplot2::geom_rect(ggplot2::aes(
+      xmin = .data$from,
+      xmax = .data$to,
+      ymin = .data$top,
+      ymax = .data$bottom,
+      fill = .data$role
+    )) +
+    fold_axis(ids, n_folds) +
+    ggplot2::labs(x = if (is.null(parts[[1]]$timeline$labels$start)) "Row", title = title)
+}
+
+band_height <- function(count) if (count > 60) 1 else 0.8
+
+# What the pictures of folds and of audits share.
+fold_axis <- function(ids, n_folds) {
+  named <- evenly_spaced(length(ids), if (length(ids) > 30) 12 else 30)
+  list(
+    ggplot2::scale_y_reverse(
+      NULL,
+      breaks = named,
+      labels = shorten(ids[named]),
+      expand = c(0.01, 0)
+    ),
+    ggplot2::scale_fill_manual(NULL, values = role_colours),
+    ggplot2::labs(
+      caption = if (n_folds > length(ids)) {
+        paste(length(ids), "of", count_of(n_folds, "fold"))
+      }
+    ),
+    plot_theme(),
+    ggplot2::guides(fill = ggplot2::guide_legend(nrow = 1)),
+    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
+  )
+}
+
+plot_theme <- function() {
+  ggplot2::theme_minimal() +
+    ggplot2::theme(
+      legend.position = "bottom",
+      panel.grid.minor = ggplot2::element_blank(),
+      plot.title.position = "plot"
+    )
+}
+
+# A rectangle for each role in each stretch of time over which a fold's mix of roles holds.
+fold_bands <- function(part, offset, call) {
+  timeline <- part$timeline
+  ranges <- part_ranges(part, call, can_judge(timeline$labels), resolution = 1 / 500)
+  begins <- cpp_rows_in_bars(timeline, cpp_bar_of(timeline, ranges$first))
+  ends <- cpp_rows_in_bars(timeline, cpp_bar_of(timeline, ranges$last) + 1)
+
+  # One number line holds all folds, end to end.
+  stride <- timeline$labels$n + 1
+  cuts <- sort(unique(ranges$fold * stride + c(begins, ends)))
+  first <- match(ranges$fold * stride + begins, cuts)
+  count <- match(ranges$fold * stride + ends, cuts) - first
+  range <- rep(seq_along(first), count)
+  stretch <- sequence(count, first)
+  sorted <- order(stretch, ranges$role[range])
+  range <- range[sorted]
+  stretch <- stretch[sorted]
+
+  density <- (ranges$rows / (ends - begins))[range]
+  opens <- !duplicated(stretch)
+  running <- cumsum(density)
+  filled <- running - (running - density)[opens][cumsum(opens)]
+  total <- filled[c(opens[-1], TRUE)][cumsum(opens)]
+  vctrs::data_frame(
+    fold = ranges$fold[range] + offset,
+    role = factor(fold_roles[ranges$role[range]], names(role_colours)),
+    from = edge_times(timeline, cuts[stretch] %% stride),
+    to = edge_times(timeline, cuts[stretch + 1] %% stride),
+    top = (filled - density) / total,
+    bottom = filled / total
+  )
+}
+
+# The time at which the row after the first `rows` starts. The last bar is of average length.
+edge_times <- function(timeline, rows) {
+  labels <- timeline$labels
+  extent <- diff(as.double(axis_times(labels, c(1L, labels$n))))
+  last_bar <- if (timeline$bars > 1) extent / (timeline$bars - 1) else 1
+  axis_times(labels, pmin(rows + 1, labels$n)) + (rows == labels$n) * last_bar
+}
+
+#' @rdname purgefold-plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.purgefold_audit <- function(object, ...) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  if (!has_verdict(object)) {
+    stop_input("{.arg object} has lost rows or columns that the picture needs.", call = call)
+  }
+  verdicts <- fold_verdicts(object)
+  faulty <- which(verdicts != "clean")
+  spaced <- evenly_spaced(nrow(object), most_drawn)
+  shown <- sort(utils::head(union(if (length(faulty) < most_drawn) faulty, spaced), most_drawn))
+  audit <- object[shown, ]
+  leaking <- pmax(audit$leaking_rows, 0, na.rm = TRUE)
+  rows <- cbind(
+    train = audit$final_train_size - leaking,
+    leaking = leaking,
+    purged = audit$rows_removed_by_purge,
+    embargoed = audit$rows_removed_by_embargo,
+    unused = audit[["rows_removed_by_finalization"]],
+    test = audit$test_size
+  )
+  rows[is.na(rows)] <- 0
+  ends <- t(apply(rows, 1, cumsum))
+  bars <- data.frame(
+    fold = c(row(rows)),
+    role = factor(colnames(rows)[col(rows)], colnames(rows)),
+    from = c(ends - rows),
+    to = c(ends)
+  )
+  marks <- data.frame(fold = seq_along(shown), at = 1.02 * max(ends), verdict = verdicts[shown])
+  marks <- marks[!marks$verdict %in% c("clean", "not judged"), ]
+  half <- band_height(length(shown)) / 2
+  ggplot2::ggplot(bars[bars$to > bars$from, ]) +
+    ggplot2::geom_rect(ggplot2::aes(
+      xmin = .data$from,
+      xmax = .data$to,
+      ymin = .data$fold - half,
+      ymax = .data$fold + half,
+      fill = .data$role
+    )) +
+    ggplot2::geom_point(
+      ggplot2::aes(.data$at, .data$fold, shape = .data$verdict),
+      marks,
+      colour = role_colours[["leaking"]],
+      size = if (length(shown) > 60) 1 else 2.5
+    ) +
+    fold_axis(audit_ids(audit), nrow(object)) +
+    ggplot2::scale_x_continuous("Rows", labels = big_number) +
+    ggplot2::labs(
+      shape = NULL,
+      title = paste(strwrap(audit_verdict(object)[[1]], 70), collapse = "\n")
+    )
+}

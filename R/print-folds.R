@@ -1,0 +1,94 @@
+#' @export
+print.purgefold_folds <- function(x, ..., n = 10) {
+  call <- current_env()
+  check_count(n, "n", call)
+  if (length(x) == 0) {
+    writeLines("No folds")
+    return(invisible(x))
+  }
+  parts <- judged_parts(x[seq_len(min(n, length(x)))], new_request(), call)
+  writeLines(c(
+    folds_heading(parts, length(x)),
+    "",
+    format_table(removal_table(parts, call)),
+    if (length(x) > n) paste("and", big_number(length(x) - n), "more")
+  ))
+  invisible(x)
+}
+
+#' @export
+print.purgefold_fold <- function(x, ...) {
+  print(new_index_list(list(x)))
+  invisible(x)
+}
+
+#' @export
+print.purgefold_split <- function(x, ...) {
+  call <- current_env()
+  parts <- judged_parts(x, new_request(), call)
+  writeLines(c(folds_heading(parts, 1), "", format_table(removal_table(parts, call))))
+  invisible(x)
+}
+
+#' @export
+print.purgefold_rset <- function(x, ...) {
+  call <- current_env()
+  most <- 1000
+  first <- vctrs::vec_slice(bare_tibble(x), seq_len(min(nrow(x), most)))
+  parts <- judged_parts(first, new_request(), call, with_inner = FALSE)
+  table <- removal_table(parts, call)
+  removed <- vapply(
+    table[c("purged", "embargoed")],
+    function(rows) {
+      paste(unique(big_number(range(rows))), collapse = " to ")
+    },
+    ""
+  )
+  removed <- paste0(
+    toString(paste(removed, names(removed))),
+    " in each fold",
+    if (nrow(x) > most) paste(" of the first", big_number(most))
+  )
+  writeLines(paste(
+    "#",
+    folds_heading(parts, nrow(x), if (!anyNA(table$purged)) c(Removed = removed))
+  ))
+  print(bare_tibble(x), ...)
+  invisible(x)
+}
+
+window_names <- c(train = "Train", test = "Test", step = "Step", test_size = "Test")
+
+folds_heading <- function(parts, n_folds, more = NULL) {
+  recipe <- parts[[1]]$recipe
+  timeline <- parts[[1]]$timeline
+  title <- paste0(
+    if (length(parts) == 1) recipe$title %||% "Folds" else "Mixed folds",
+    ": ",
+    count_of(n_folds, "fold")
+  )
+  if (is.null(recipe$labels) || length(parts) > 1) {
+    return(title)
+  }
+  windows <- vapply(
+    names(recipe$spans),
+    function(arg) describe_span(recipe$spans[[arg]], timeline, rounded = arg == "test_size"),
+    ""
+  )
+  names(windows) <- window_names[names(windows)]
+  c(title, format_fields(c(describe_settings(timeline), windows, more)))
+}
+
+removal_table <- function(parts, call) {
+  frames <- lapply(parts, function(part) {
+    stages <- stage_counts(part, call)
+    vctrs::data_frame(
+      id = shorten(part$id),
+      train = lengths(part$train),
+      test = lengths(part$test),
+      purged = stages$purged,
+      embargoed = stages$embargoed
+    )
+  })
+  bind_parts(frames, call)
+}

@@ -1,0 +1,139 @@
+#' Repair any folds, or make your own
+#'
+#' Takes each fold's training rows as its candidates, and removes those that the purge and the
+#' embargo rule out. A row in both sets is purged, and repeated rows stay repeated. Test sets do
+#' not change. Give a list of `list(test =)` to make folds of your own design.
+#'
+#' Folds made here hand on their labels, groups and spans, except those that you give again.
+#' Nested folds are repaired inside and out.
+#'
+#' Random folds cannot be repaired: nearly every row overlaps some test row. Use [purged_kfold()].
+#'
+#' @inheritParams audit_splitter
+#' @inheritParams purged_kfold
+#' @param finalize `NULL`, or a function of a fold's `train` and `test` rows after the embargo that
+#'   returns its final training rows. [audit_splitter()] counts the rows that it removes or adds,
+#'   and reports any that leak.
+#' @returns An `rset` for an rset, an `rsplit` for an rsplit, and otherwise an index list. An rset
+#'   has one `id` column, which joins several with `/`.
+#' @family splitters
+#' @export
+#' @examples
+#' stocks <- stock_panel()
+#' stocks <- stocks[order(stocks$date), ]
+#' holdout <- rsample::initial_time_split(stocks)
+#' repaired <- purge_folds(holdout, prediction_times = date, evaluation_times = label_end)
+#' audit_splitter(repaired)
+#'
+#' # Test on two crises, and train on every tenth of the other rows.
+#' crises <- list(list(test = 101:150), list(test = 701:750))
+#' every_tenth <- function(train, test) train[train %% 10 == 0]
+#' purge_folds(crises, data = 1000, horizon = 20, finalize = every_tenth)
+purge_folds <- function(
+  folds,
+  purge = 0,
+  embargo = 0,
+  ...,
+  data = NULL,
+  finalize = NULL,
+  embargo_from = c("purge", "test"),
+  prediction_times = NULL,
+  evaluation_times = NULL,
+  horizon = NULL
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  check_given("folds", call)
+  if (!is.null(finalize) && !is.function(finalize)) {
+    stop_input(
+      "{.arg finalize} must be a function or `NULL`, not {describe(finalize)}.",
+      call = call
+    )
+  }
+  request <- new_request(
+    data,
+    list(prediction_times = enquo(prediction_times), evaluation_times = enquo(evaluation_times)),
+    horizon,
+    purge = if (!missing(purge)) as_given_span(purge, "purge", call),
+    embargo = if (!missing(embargo)) as_given_span(embargo, "embargo", call),
+    embargo_from = if (!missing(embargo_from)) embargo_from
+  )
+  part <- only_part(judged_parts(folds, request, call, with_inner = FALSE), call)
+  labels <- part$timeline$labels
+  is_frame <- is.data.frame(part$data %||% data)
+  if (is.null(labels$start) && is.null(part$plan)) {
+    check_times_named(data %||% part$data, call)
+  }
+  if (missing(purge) && !can_judge(labels) && (is_frame || !is.null(labels$start))) {
+    check_label_end(part$timeline, call)
+  }
+  repair_part(part, folds, finalize, call)
+}
+
+# To the audit a NULL span means "as remembered". Here it is a mistake, as in any splitter.
+as_given_span <- function(x, arg, call) x %||% parse_span(x, arg, call)
+
+# `like` is the object whose form the result takes.
+repair_part <- function(part, like, finalize, call) {
+  check_fold_limit(length(part$id), "Repair fewer folds at a time.", call)
+  folds <- derive_folds(
+    part$timeline,
+    listed_scheme(part$train, part$test),
+    "Purged folds",
+    call,
+    ids = part$id,
+    groups = part$groups
+  )
+  if (!is.null(finalize)) {
+    folds <- finalize_folds(folds, finalize, call)
+  }
+  way_out <- "Random folds leave almost no row clear of a test label. {.fn purged_kfold} tests on
+              blocks of time, which do."
+  if (!inherits(like, c("rset", "rsplit"))) {
+    return(dress_folds(folds, NULL, call, way_out))
+  }
+  check_resamples(folds, part$id, call)
+  check_trainable(folds, is_fatal = TRUE, way_out, call)
+  if (inherits(like, "rsplit")) {
+    return(new_splits(folds, part$data, class = intersect(class(like), "initial_split"))[[1]])
+  }
+  rset <- new_purged_rset(folds, part$data)
+  if (is.null(part$inner)) rset else with_repaired_inner(rset, part, like, finalize, call)
+}
+
+finalize_folds <- function(folds, finalize, call) {
+  timeline <- folds$plan$timeline
+  for (i in cli::cli_progress_along(folds$train, "Finalizing folds")) {
+    rows <- finalize(cpp_fresh(folds$train[[i]]), cpp_fresh(folds$test[[i]]))
+    name <- function(...) paste("The rows that `finalize` returns for", folds$recipe$ids[[i]])
+    check_row_numbers(list(rows), timeline$labels$n, name, call)
+    folds$train[i] <- ascending(list(rows))
+  }
+  with_digests(folds, timeline, call)
+}
+
+# Inner folds number their outer fold's training rows, of which the repair has taken some away.
+with_repaired_inner <- function(rset, outer, like, finalize, call) {
+  inner <- lapply(seq_along(outer$inner), function(i) {
+    before <- cpp_fresh(outer$train[[i]])
+    after <- rset$splits[[i]]$in_id
+    renumber <- function(rows) as.vector(stats::na.omit(match(before[cpp_fresh(rows)], after)))
+    old <- only_part(inner_parts(outer, i, call), call)
+    part <- list(
+      train = lapply(old$train, renumber),
+      test = lapply(old$test, renumber),
+      id = old$id,
+      data = vctrs::vec_slice(outer$data, after),
+      n = length(after)
+    )
+    part <- judge_part(part, slice_settings(inherited_settings(outer), after), part$data, call)
+    repair_part(part, outer$inner[[i]], finalize, call)
+  })
+  rset[["inner_resamples"]] <- inner
+  structure(
+    rset,
+    outside = attr(like, "outside"),
+    inside = attr(like, "inside"),
+    class = c("nested_cv", class(rset))
+  )
+}

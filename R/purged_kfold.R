@@ -1,0 +1,83 @@
+#' Purged k-fold cross-validation
+#'
+#' Cuts time into `n_splits` blocks and tests on each in turn. The training rows are all others,
+#' less those whose labels overlap a test label and those in the embargo after it. Blocks are as
+#' equal in bars as they can be, the first ones one longer.
+#'
+#' Given a data frame or times, the functions with "purge" in their names need a label end or an
+#' explicit `purge`; `purge = 0` opts out. A fold left with no training rows is an error in an
+#' rset. In an index list it stays, with a warning, so that it can be audited.
+#'
+#' @param data A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
+#'   or an xts or zoo object.
+#' @param n_splits The number of folds, a whole number from 2.
+#' @param purge A [span][purgefold-rules] to purge beyond the labels' ends, such as `5` bars,
+#'   `0.01` of all bars or `"2 days"`.
+#' @param embargo A [span][purgefold-rules] to remove after each test block.
+#' @param ... Must be empty, so that a mistyped argument is an error.
+#' @param embargo_from `"purge"` starts the embargo where the purge ends. `"test"` starts it at the
+#'   test rows, so that it runs alongside the purge.
+#' @param prediction_times When each row's prediction is made: a vector of
+#'   [times][purgefold-rules], or for a data frame also a bare column, its name or an expression of
+#'   columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
+#'   order, except that a data frame with a date or time column must name it.
+#' @param evaluation_times When each row's label is known, given like `prediction_times`.
+#' @param horizon In place of `evaluation_times`, a [span][purgefold-rules] for the length of every
+#'   label: `5` ends it at the fifth bar after its own, `"5 days"` five calendar days later.
+#' @returns For a data frame, an rsample `rset`. Otherwise an index list, with a
+#'   `list(train =, test =)` for each fold. See [purgefold-folds].
+#' @family splitters
+#' @export
+#' @examples
+#' # Each label lasts 3 bars, so the 2 rows on either side of a block overlap it.
+#' folds <- purged_kfold(20, n_splits = 4, horizon = 3, embargo = 1)
+#' folds[[2]]$train
+#'
+#' # Four indices share each date, and move between the sets together.
+#' purged_kfold(
+#'   stock_panel(),
+#'   prediction_times = date, evaluation_times = label_end, embargo = "1 week"
+#' )
+purged_kfold <- function(
+  data,
+  n_splits = 5,
+  purge = 0,
+  embargo = 0,
+  ...,
+  embargo_from = c("purge", "test"),
+  prediction_times = NULL,
+  evaluation_times = NULL,
+  horizon = NULL
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  check_given("data", call)
+  check_count(n_splits, "n_splits", call, least = 2)
+  check_fold_limit(n_splits, "Use a smaller {.arg n_splits}.", call)
+  timeline <- splitter_timeline(
+    data,
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    call,
+    missing(purge)
+  )
+  check_block_count(n_splits, timeline, "n_splits", call)
+  timeline <- with_exclusion(timeline, call, purge, embargo, embargo_from)
+  title <- sprintf("Purged %d-fold cross-validation", n_splits)
+  dress_folds(derive_folds(timeline, block_scheme(timeline, n_splits), title, call), data, call)
+}
+
+check_block_count <- function(n_blocks, timeline, arg, call) {
+  if (n_blocks > timeline$bars) {
+    stop_input(
+      "{.arg {arg}} is {big_number(n_blocks)}, but the data has only {count_of(timeline$bars, 'bar')}.",
+      i = "A bar is a distinct prediction time, and each block needs one.",
+      call = call
+    )
+  }
+}
+
+block_scheme <- function(timeline, n_blocks, n_tested = 1) {
+  table_scheme(cpp_combination_table(block_edges(timeline, n_blocks), n_tested))
+}

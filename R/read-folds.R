@@ -1,0 +1,257 @@
+# Any resampling object becomes a list of parts, here only. A part is folds over the same rows:
+#
+# train, test  a vector of row numbers for each fold; NULL stands for all other rows
+# id           a label for each fold; `keys` has rsample's id columns if there are several
+# recipe       what our own folds remember, and `numbers`, which of its folds these are
+# data, n      the data frame and the row count, where the folds know them
+# inner        for nested folds, the inner resamples of each
+
+read_folds <- function(folds, call, data = NULL) {
+  if (inherits(folds, "train")) {
+    folds <- folds$control
+  }
+  parts <- if (inherits(folds, "rsplit")) {
+    split_parts(list(folds), NULL, call)
+  } else if (is.data.frame(folds) && "splits" %in% names(folds)) {
+    rset_parts(folds, call)
+  } else if (inherits(folds, "Resampling")) {
+    mlr3_parts(folds, data, call)
+  } else if (is_plain_list(folds)) {
+    list_parts(folds, call)
+  } else {
+    stop_not_folds(folds, call)
+  }
+  if (length(parts) == 0) {
+    stop_input("{.arg folds} holds no folds.", call = call)
+  }
+  parts
+}
+
+is_plain_list <- function(x) {
+  is.list(x) && (!is.object(x) || inherits(x, c("purgefold_folds", "purgefold_fold", "list")))
+}
+
+is_pair <- function(x) is_plain_list(x) && "test" %in% names(x) && !is.list(.subset2(x, "test"))
+
+stop_not_folds <- function(folds, call) {
+  stop_input(
+    "{.arg folds} must be a resampling object, not {describe(folds)}.",
+    i = if (inherits(folds, "initial_validation_split")) "Use {.fn rsample::validation_set} on it.",
+    i = "Give an rset, an rsplit, tune results, a caret control list, an mlr3 resampling or a list
+         of {.code list(train =, test =)}.",
+    call = call
+  )
+}
+
+list_parts <- function(folds, call) {
+  if (is_pair(folds)) {
+    return(pair_parts(list(folds), call))
+  }
+  if ("index" %in% names(folds) && !is_pair(folds[["index"]])) {
+    return(caret_parts(folds, call))
+  }
+  items <- unclass(folds)
+  if (inherits(folds, "purgefold_folds") || all(vapply(items, is_pair, NA))) {
+    return(pair_parts(items, call))
+  }
+  if (all(vapply(items, inherits, NA, "rsplit"))) {
+    return(split_parts(items, names(items), call))
+  }
+  if (!all(vapply(items, is.numeric, NA))) {
+    stop_not_folds(folds, call)
+  }
+  stop_input(
+    "{.arg folds} is a bare list of vectors, which could be training rows, as in caret, or test
+     rows, as in xgboost.",
+    i = "Say which: {.code lapply(folds, function(rows) list(test = rows))}, or
+         {.code list(index = folds)} for training rows.",
+    call = call
+  )
+}
+
+# The positions in each of several neighbouring stretches.
+stretches <- function(sizes) Map(seq.int, cumsum(sizes) - sizes + 1L, cumsum(sizes))
+
+# Of `items`, whose fields `cpp_unstamp()` gave, those at `i`. They share a recipe.
+new_part <- function(items, fields, i, ids, call) {
+  recipe <- open_recipe(attr(items[[i[[1]]]], "recipe"), call)
+  numbers <- if (!is.null(recipe)) fields$numbers[i]
+  if (!isTRUE(all(numbers >= 1 & numbers <= recipe$size))) {
+    stop_damaged("a fold has lost its number", call)
+  }
+  id <- given_ids(ids[i]) %||%
+    if (is.null(recipe)) fold_ids(list(size = length(items)), i) else fold_ids(recipe, numbers)
+  list(
+    train = fields$train[i],
+    test = fields$test[i],
+    id = id,
+    recipe = recipe,
+    numbers = numbers,
+    n = recipe$n
+  )
+}
+
+default_ids <- function(count) fold_ids(list(size = count), seq_len(count))
+
+given_ids <- function(ids) if (!is.null(ids) && all(nzchar(ids) & !is.na(ids))) ids
+
+pair_parts <- function(pairs, call) {
+  fields <- cpp_unstamp(pairs, "train", "test", NULL) %||%
+    stop_damaged("a fold is not a list", call)
+  lapply(stretches(fields$sizes), function(i) new_part(pairs, fields, i, names(pairs), call))
+}
+
+rset_keys <- function(rset) lapply(.subset(rset, grep("^id[0-9]*$", names(rset))), as.character)
+
+rset_ids <- function(rset) Reduce(function(a, b) paste(a, b, sep = "/"), rset_keys(rset))
+
+rset_parts <- function(rset, call) {
+  keys <- rset_keys(rset)
+  ids <- rset_ids(rset)
+  # Iterative tuning lists each fold once for every iteration.
+  kept <- if (inherits(rset, "tune_results")) which(!duplicated(ids)) else seq_len(nrow(rset))
+  split_parts(
+    .subset2(rset, "splits")[kept],
+    ids[kept],
+    call,
+    keys = if (length(keys) > 1) vctrs::vec_slice(vctrs::new_data_frame(keys), kept),
+    inner = .subset2(rset, "inner_resamples")[kept]
+  )
+}
+
+split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
+  loadNamespace("rsample")
+  fields <- if (is.list(splits)) cpp_unstamp(splits, "in_id", "out_id", "rsplit")
+  if (is.null(fields)) {
+    stop_not_folds(splits, call)
+  }
+  sources <- rep.int(seq_along(fields$sizes), fields$sizes)
+  # Each split made elsewhere may have data of its own.
+  is_new_data <- logical(length(splits))
+  for (i in setdiff(which(is.na(fields$numbers)), 1)) {
+    is_new_data[[i]] <- !identical(splits[[i]]$data, splits[[i - 1]]$data)
+  }
+  lapply(stretches(vctrs::vec_run_sizes(sources + cumsum(is_new_data))), function(i) {
+    part <- new_part(splits, fields, i, ids, call)
+    if (is.null(part$recipe)) {
+      part$test <- unname(lapply(splits[i], assessment_rows))
+    }
+    part$data <- splits[[i[[1]]]]$data
+    if (length(dim(part$data)) != 2 || nrow(part$data) != (part$n %||% nrow(part$data))) {
+      stop_damaged("their data no longer has the rows they were made for", call)
+    }
+    part$n <- nrow(part$data)
+    if (!is.null(keys)) {
+      part$keys <- vctrs::vec_slice(keys, i)
+    }
+    part$inner <- inner[i]
+    part
+  })
+}
+
+assessment_rows <- function(split) {
+  is_permutation <- !is.null(split$col_id)
+  if (is_permutation) integer() else as.integer(split, data = "assessment")
+}
+
+caret_parts <- function(control, call) {
+  train <- control[["index"]]
+  test <- control[["indexOut"]] %||% vector("list", length(train))
+  if (!is.list(train) || !is.list(test) || length(train) != length(test) || length(train) == 0) {
+    stop_input(
+      "{.arg folds} must have a list {.field index}, and if it has {.field indexOut}, one as long.",
+      i = "Without {.field index}, caret draws its folds in {.fn train}. Give the trained model.",
+      call = call
+    )
+  }
+  id <- given_ids(names(train)) %||% default_ids(length(train))
+  list(list(train = unname(train), test = unname(test), id = id))
+}
+
+# A resampling holds row ids. They are positions unless the task says otherwise.
+mlr3_parts <- function(resampling, task, call) {
+  if (!resampling$is_instantiated) {
+    stop_input(
+      "{.arg folds} is an mlr3 resampling that has no rows yet.",
+      i = "Call {.code $instantiate(task)} on it first.",
+      call = call
+    )
+  }
+  iterations <- seq_len(resampling$iters)
+  rows <- function(get) {
+    lapply(iterations, function(i) {
+      if (inherits(task, "Task")) match(get(i), task$row_ids) else get(i)
+    })
+  }
+  part <- list(
+    train = rows(resampling$train_set),
+    test = rows(resampling$test_set),
+    id = default_ids(length(iterations))
+  )
+  if (inherits(task, "Task")) {
+    part$n <- task$nrow
+  }
+  list(part)
+}
+
+# Checks every row number against `n` rows, and writes out "all other rows".
+complete_part <- function(part, n, call) {
+  for (side in c("test", "train")) {
+    given <- which(lengths(part[[side]]) > 0)
+    name <- function(i) paste("The", side, "rows of", encodeString(part$id[[given[[i]]]]))
+    check_row_numbers(part[[side]][given], n %||% max_rows, name, call)
+  }
+  for (side in c("test", "train")) {
+    for (i in which(lengths(part[[side]]) == 0)) {
+      other <- part[[setdiff(c("test", "train"), side)]][[i]]
+      part[[side]][[i]] <- if (is.null(part[[side]][[i]])) other_rows(other, n, call) else integer()
+    }
+  }
+  part$n <- n
+  part
+}
+
+other_rows <- function(rows, n, call) {
+  if (is.null(n) || is.null(rows)) {
+    stop_input(
+      "A fold gives only one side, and the number of rows is not known.",
+      i = "Give {.arg data}, or both {.field train} and {.field test}.",
+      call = call
+    )
+  }
+  which(tabulate(rows, n) == 0)
+}
+
+slice_part <- function(part, i) {
+  for (field in c("train", "test", "id", "numbers", "keys", "inner")) {
+    if (!is.null(part[[field]])) part[[field]] <- vctrs::vec_slice(part[[field]], i)
+  }
+  part
+}
+
+# The folds at positions `i`, counted through all parts.
+slice_parts <- function(parts, i) {
+  sizes <- part_sizes(parts)
+  offsets <- cumsum(sizes) - sizes
+  sliced <- Map(
+    function(part, offset, size) slice_part(part, i[i > offset & i <= offset + size] - offset),
+    parts,
+    offsets,
+    sizes
+  )
+  sliced[part_sizes(sliced) > 0]
+}
+
+part_sizes <- function(parts) vapply(parts, function(part) length(part$id), 1L)
+
+# For functions whose result has one set of rows.
+only_part <- function(parts, call) {
+  if (length(parts) > 1) {
+    stop_input(
+      "{.arg folds} mixes folds from different calls or data.",
+      i = "Give one set of folds at a time.",
+      call = call
+    )
+  }
+  parts[[1]]
+}

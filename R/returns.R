@@ -1,0 +1,61 @@
+# Returns in any accepted form become a double matrix with a column for each series, here only.
+read_returns <- function(x, arg, call, least_series = 1) {
+  if (is.data.frame(x)) {
+    x <- frame_returns(x, arg, call)
+  }
+  if (!is.numeric(x) || length(dim(x)) > 2 || inherits(x, c("integer64", "Period", "Duration"))) {
+    stop_input(
+      "{.arg {arg}} must be a numeric vector, matrix, data frame or xts, not {describe(x)}.",
+      call = call
+    )
+  }
+  if (is.object(x) || !is.matrix(x) || !is.double(x)) {
+    x <- matrix(
+      as.double(x),
+      NROW(x),
+      NCOL(x),
+      dimnames = list(NULL, if (is.matrix(x)) colnames(x))
+    )
+  }
+  if (nrow(x) < 2 || ncol(x) < least_series) {
+    stop_input(
+      "{.arg {arg}} needs at least 2 rows and {count_of(least_series, 'column')}, not {nrow(x)} and {ncol(x)}.",
+      i = "Give a row for each period and a column for each series.",
+      call = call
+    )
+  }
+  if (!cpp_are_moderate(x)) {
+    wrong <- which(is.na(x) | abs(x) >= 1e70, arr.ind = TRUE)
+    stop_input(
+      "{.arg {arg}} is missing, infinite or out of range in {in_rows(unique(wrong[, 1]))}.",
+      i = "Drop those rows, or write 0 for a period with no position.",
+      call = call
+    )
+  }
+  x
+}
+
+frame_returns <- function(frame, arg, call) {
+  is_numeric <- vapply(frame, function(column) is.numeric(column) && !is.object(column), NA)
+  if (!all(is_numeric)) {
+    stop_input(
+      "{.arg {arg}} must hold only returns, and {.field {names(frame)[!is_numeric]}} {?is/are} not numeric.",
+      i = "Put the rows in time order and leave such columns out.",
+      call = call
+    )
+  }
+  data.matrix(frame)
+}
+
+check_varying <- function(moments, trials, call) {
+  constant <- which(is.na(moments$sharpe))
+  if (length(constant) > 0) {
+    stop_input(
+      "{.arg trials} is constant in {count_of(length(constant), 'column')}:
+       {first_few(colnames(trials)[constant] %||% constant)}.",
+      i = "A constant series has no Sharpe ratio or correlation. Leave it out, and count it in
+           {.arg n_trials}.",
+      call = call
+    )
+  }
+}

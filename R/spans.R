@@ -1,0 +1,231 @@
+#' Labels, spans, purge and embargo
+#'
+#' The rules that every splitter, audit and check shares.
+#'
+#' @section Labels and bars:
+#' A row's **label** is the half-open interval `[prediction time, evaluation time)`, so a label
+#' that ends exactly when another starts does not overlap it. Equal times make an instant.
+#'
+#' A **bar** is one distinct prediction time. All counts are in bars, and no test block cuts a bar
+#' in two. Without times, each row is a bar and an instant. Rows may come in any order; results
+#' hold your row numbers, ascending.
+#'
+#' `horizon = 5` ends a label at the fifth bar after its own, counting the bars of all series
+#' together. Where each series has its own timestamps, give `evaluation_times`. A counted horizon
+#' that runs past the data reaches the last bar, and reports that bar's time as its end.
+#'
+#' @section Times:
+#' Times may be `Date`, `POSIXct`, `POSIXlt`, `nanotime`, `yearmon`, `difftime`, plain numbers or
+#' ISO 8601 text. Text without an offset is read in UTC. `POSIXct` and `difftime` are compared in
+#' whole microseconds, `yearmon` in months, whole numbers and `nanotime` exactly, and other numbers
+#' within `8 * .Machine$double.eps * max(abs(prediction_times))`.
+#'
+#' @section Spans:
+#' One kind of value serves `purge`, `gap`, `embargo`, `horizon`, `train`, `test`, `step` and
+#' `test_size`. Letter case does not matter.
+#'
+#' | value | meaning |
+#' | --- | --- |
+#' | `5`, `1`, `0` | that many bars |
+#' | `0.01` | that share of all bars, rounded down (`test_size`: rounded). Not for `horizon` |
+#' | `"5 days"`, `"2 weeks"`, `"3 months"`, `"1 year"`, `"2D"`, a period | calendar time |
+#' | `"90 min"`, `"1h"`, `"250 ms"`, a `difftime`, a duration | elapsed time |
+#' | `I(2.5)` | that much of a numeric time column's own unit |
+#'
+#' Calendar time runs in the column's time zone: 16:00 plus a day is 16:00 across a clock change,
+#' and 31 January plus a month is the end of February. A skipped time moves to the end of the gap,
+#' and a repeated one takes the later. A calendar span is at most 10,000 years.
+#'
+#' @section Purge:
+#' A row's **reach** is the last bar whose time is before its evaluation time plus `purge` (for an
+#' instant: at or before), and never less than its own bar. A `purge` in bars adds to the reach.
+#' Two rows overlap when the later one's bar is within the earlier one's reach. A training row that
+#' overlaps any test row is purged.
+#'
+#' ```
+#' bar       1  2  3  4  5  6  7  8  9 10 11 12     horizon = 3, embargo = 2
+#' test               [--------)
+#'                       [--------)
+#' role      o  p  p  T  T  p  p  e  e  o  o  o     o train, p purged, e embargoed
+#' ```
+#'
+#' @section Embargo:
+#' The embargo only looks forward. For each test row it covers:
+#'
+#' | `embargo_from` | `k` bars | a duration `d`, both ends included |
+#' | --- | --- | --- |
+#' | `"purge"` | later bars up to `reach + k` | from its evaluation time to `d` past the purge |
+#' | `"test"` | later bars up to `own + k` | from its evaluation time to `d` past that |
+#'
+#' The purge ends at the later of the evaluation time plus `purge` and the reach's time. With
+#' `"test"`, a long label swallows a counted embargo; it exists to reproduce other tools' folds.
+#'
+#' @section Limits:
+#' Up to 2^31 - 1 rows and one million folds.
+#'
+#' @name purgefold-rules
+#' @examples
+#' days <- as.Date("2024-01-01") + 0:11
+#' folds <- purge_folds(
+#'   list(list(test = 4:5)),
+#'   prediction_times = days, horizon = 3, embargo = "1 day"
+#' )
+#' fold_ranges(folds)
+NULL
+
+span_units <- local({
+  unit <- function(field, size, spellings, boundary = NULL) {
+    entry <- list(field = field, size = size, boundary = boundary)
+    stats::setNames(rep(list(entry), length(spellings)), spellings)
+  }
+  plural <- function(...) c(..., paste0(c(...), "s"))
+  c(
+    unit("seconds", 1e-9, c("ns", plural("nanosecond"))),
+    unit("seconds", 1e-6, c("us", plural("microsecond"))),
+    unit("seconds", 1e-3, c("ms", plural("millisecond"))),
+    unit("seconds", 1, c("s", plural("sec", "second"))),
+    unit("seconds", 60, plural("min", "minute")),
+    unit("seconds", 3600, c("h", plural("hr", "hour"))),
+    unit("days", 1, c("d", plural("day")), "day"),
+    unit("days", 7, c("w", plural("wk", "week")), "week"),
+    unit("months", 1, plural("mo", "mon", "month"), "month"),
+    unit("months", 3, c("q", plural("quarter")), "quarter"),
+    unit("months", 12, c("y", plural("yr", "year")), "year")
+  )
+})
+
+new_span <- function(kind, amount, ...) list(kind = kind, amount = amount, ...)
+
+# `boundary` is the calendar unit at which walk-forward windows of this span start.
+time_span <- function(text, months = 0, days = 0, seconds = 0, boundary = NULL) {
+  new_span(
+    "time",
+    months + days + seconds,
+    months = months,
+    days = days,
+    seconds = seconds,
+    boundary = if (seconds == 0) boundary,
+    text = text
+  )
+}
+
+is_counted <- function(span) span$kind == "bars" || span$kind == "share"
+
+# Marks a span that folds remember, so that it can stand in for an argument.
+as_parsed <- function(span) structure(span, class = "purgefold_span")
+
+parse_span <- function(x, arg, call) {
+  if (inherits(x, "purgefold_span")) {
+    return(unclass(x))
+  }
+  span <- if (is_number(x)) {
+    number_span(x, arg, call)
+  } else if (rlang::is_string(x) && !is.na(x)) {
+    text_span(x, arg, call)
+  } else if (length(x) == 1) {
+    object_span(x)
+  }
+  amounts <- c(span$amount, span$months, span$days, span$seconds)
+  if (is.null(span) || !all(is.finite(amounts) & amounts >= 0)) {
+    stop_input(
+      "{.arg {arg}} must be one span that is not negative or missing, not {describe(x)}.",
+      i = 'Write {.code 5} for bars, {.code 0.01} for a share or {.code "5 days"} for time.',
+      call = call
+    )
+  }
+  span
+}
+
+number_span <- function(x, arg, call) {
+  if (x > 1 && x != trunc(x)) {
+    stop_input(
+      "{.arg {arg}} must be a whole number of bars or a share below 1, not {x}.",
+      i = "Write {.code I({x})} for that much of a numeric time column's own unit.",
+      call = call
+    )
+  }
+  new_span(if (x == trunc(x)) "bars" else "share", as.double(x))
+}
+
+object_span <- function(x) {
+  if (inherits(x, "Period")) {
+    months <- 12 * x@year + x@month
+    boundary <- if (isTRUE(x@day > 0)) {
+      "day"
+    } else if (isTRUE(x@month > 0)) {
+      "month"
+    } else {
+      "year"
+    }
+    seconds <- 3600 * x@hour + 60 * x@minute + x@.Data
+    if (!is.na(seconds)) time_span(format(x), months, x@day, seconds, boundary)
+  } else if (inherits(x, c("difftime", "Duration"))) {
+    seconds <- as.double(x, units = "secs")
+    if (!is.na(seconds)) time_span(format(x), seconds = seconds)
+  } else if (identical(class(x), "AsIs") && is_number(unclass(x))) {
+    new_span("own", as.double(x))
+  }
+}
+
+text_span <- function(x, arg, call) {
+  terms <- span_terms(x)
+  units <- span_units[terms$unit]
+  if (length(units) == 0 || anyNA(names(units))) {
+    stop_input("{.arg {arg}} is not a span: {describe(x)}.", i = span_hint(x, terms), call = call)
+  }
+  sizes <- vapply(units, `[[`, 1, "size")
+  fields <- vapply(units, `[[`, "", "field")
+  total <- function(field) sum((terms$amount * sizes)[fields == field])
+  if (total("months") %% 1 != 0 || total("days") %% 1 != 0) {
+    stop_input(
+      "{.arg {arg}} must be whole days or months, not {describe(x)}.",
+      i = 'Use a smaller unit, such as {.code "36 hours"}.',
+      call = call
+    )
+  }
+  finest <- units[[order(fields, sizes, method = "radix")[[1]]]]
+  time_span(trimws(x), total("months"), total("days"), total("seconds"), finest$boundary)
+}
+
+span_terms <- function(x) {
+  term <- " *([0-9]{1,20}(?:[.][0-9]+)?|[.][0-9]+) *([A-Za-z]+) *"
+  if (!grepl(paste0("^(?:", term, "){1,8}$"), x, perl = TRUE, useBytes = TRUE)) {
+    return(list(amount = double(), unit = character()))
+  }
+  # tolower() would follow the locale, and Turkish has another small I.
+  x <- chartr(paste(LETTERS, collapse = ""), paste(letters, collapse = ""), x)
+  parts <- matrix(strsplit(gsub(term, "\\1 \\2 ", x, perl = TRUE), " ", fixed = TRUE)[[1]], 2)
+  list(amount = as.double(parts[1, ]), unit = parts[2, ])
+}
+
+span_hint <- function(x, terms) {
+  if ("m" %in% terms$unit) {
+    '"m" could be minutes or months. Write {.code "1 min"} or {.code "1 month"}.'
+  } else if (grepl("^[0-9. ]+$", x, useBytes = TRUE)) {
+    'Drop the quotes to count bars, or add a unit: {.code "5 days"}.'
+  } else {
+    'Write a number that is not negative and a unit, such as {.code "5 days"} or {.code "90 min"}.'
+  }
+}
+
+# The bars in a counted span. The factor makes 0.29 of 100 come to 29.
+span_bars <- function(span, timeline, rounded = FALSE) {
+  if (span$kind == "bars") {
+    return(span$amount)
+  }
+  exact <- timeline$bars * span$amount
+  if (rounded) round(exact) else floor(exact * (1 + 4 * .Machine$double.eps))
+}
+
+# The same, for a span of which no bars at all would make no sense.
+window_bars <- function(span, timeline, arg, call, rounded = FALSE) {
+  bars <- span_bars(span, timeline, rounded)
+  if (bars == 0 && span$kind == "share") {
+    stop_input(
+      "{.arg {arg}} is {span$amount} of {count_of(timeline$bars, 'bar')}, which comes to none.",
+      i = "Give a larger share, or a whole number of bars.",
+      call = call
+    )
+  }
+  bars
+}

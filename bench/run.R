@@ -1,0 +1,16 @@
+# Installs the package and prints Markdown tables. From the repository's root:
+#
+#   Rscript bench/run.R                   ratios against plain R, rsample and the memory floor
+#   Rscript bench/run.R scaling [regex]   every export and shape, from 1,000 to 10 million rows
+#   Rscript bench/run.R limits            refusals; run it under `ulimit -v 2000000`
+
+source("tools/setup.R")
+args <- commandArgs(trailingOnly = TRUE)
+suite <- match.arg(c(args, "ratios")[[1]], c("ratios", "scaling", "limits"))
+install_purgefold(also = c("nanotime", names(declared_packages("Config/Needs/tests"))))
+library(purgefold)
+options(cli.progress_show_after = Inf)
+source("bench/measure.R")
+source("bench/baselines.R")
+cat(R.version.string, "on", R.version$platform, "\n")
+source(file.path("bench", paste0(suite, ".R")))

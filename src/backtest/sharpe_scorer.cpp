@@ -1,0 +1,117 @@
+#include "sharpe_scorer.h"
+
+#include "../engine/lanes.h"
+
+namespace purgefold {
+namespace {
+
+constexpr arma::uword kDigitValues = 1U << kCellsPerDigit;
+
+}  // namespace
+
+CellSums::CellSums(const arma::mat& returns, const arma::uvec& edges)
+    : trials_(returns.n_cols),
+      digits_((edges.n_elem - 2) / kCellsPerDigit + 1),
+      counts_(arma::conv_to<arma::vec>::from(arma::diff(edges))) {
+  describe_cells(returns, edges);
+  const arma::uword padded = means_.n_rows;
+  centres_ = arma::sum(means_.each_row() % counts_.t(), 1) / arma::accu(counts_);
+  floors_.zeros(padded);
+  digit_counts_.zeros(digits_ * kDigitValues);
+  digit_sums_.zeros(2 * padded, digits_ * kDigitValues);
+  for (arma::uword cell = 0; cell < counts_.n_elem; ++cell) {
+    const arma::vec offset = means_.col(cell) - centres_;
+    const arma::vec squares = spreads_.col(cell) + counts_[cell] * arma::square(offset);
+    const arma::vec sums = arma::join_cols(counts_[cell] * offset, squares);
+    floors_ += 1e-6 * squares;
+    for (arma::uword value = 0; value < kDigitValues; ++value) {
+      if (((value >> (cell % kCellsPerDigit)) & 1U) == 0) continue;
+      const arma::uword column = cell / kCellsPerDigit * kDigitValues + value;
+      digit_counts_[column] += counts_[cell];
+      digit_sums_.col(column) += sums;
+    }
+  }
+}
+
+// An odd last trial is doubled, to fill its pair of lanes.
+void CellSums::describe_cells(const arma::mat& returns, const arma::uvec& edges) {
+  means_.set_size(trials_ + trials_ % 2, counts_.n_elem);
+  spreads_.set_size(arma::size(means_));
+  for (arma::uword trial = 0; trial < means_.n_rows; ++trial) {
+    const arma::vec series = returns.unsafe_col(std::min(trial, trials_ - 1));
+    for (arma::uword cell = 0; cell < counts_.n_elem; ++cell) {
+      const auto values = series.subvec(edges[cell], edges[cell + 1] - 1);
+      // Summing about the first value leaves a constant cell's mean exact.
+      const double mean = values[0] + arma::accu(values - values[0]) / counts_[cell];
+      means_.at(trial, cell) = mean;
+      spreads_.at(trial, cell) = arma::accu(arma::square(values - mean));
+    }
+  }
+}
+
+// Pools the cells without cancellation. A constant sample scores 0.
+double CellSums::careful_score(arma::uword trial, const CellSet& set) const {
+  double count = 0;
+  double mean = 0;
+  double spread = 0;
+  for (arma::uword cell = 0; cell < counts_.n_elem; ++cell) {
+    if (!has_cell(set, cell)) continue;
+    const double gap = means_.at(trial, cell) - mean;
+    const double share = counts_[cell] / (count + counts_[cell]);
+    spread += spreads_.at(trial, cell) + gap * gap * count * share;
+    mean += gap * share;
+    count += counts_[cell];
+  }
+  return spread > 0 ? mean * std::abs(mean) * (count - 1) / spread : 0;
+}
+
+SharpeScorer::SharpeScorer(const CellSums& sums)
+    : sums_(sums),
+      partial_(sums.digit_sums_.n_rows, sums.digits_, arma::fill::zeros),
+      padded_(sums.means_.n_rows),
+      scores_(padded_.memptr(), sums.trials_, false, true) {}
+
+void SharpeScorer::add_leading_digits(const CellSet& set) {
+  auto digit = static_cast<arma::uword>(
+      std::mismatch(set.begin(), set.end(), previous_.begin()).first - set.begin());
+  previous_ = set;
+  for (const arma::uword rows = partial_.n_rows; digit + 1 < sums_.digits_; ++digit) {
+    const double* before = partial_.colptr(digit);
+    const double* added = sums_.digit_sums_.colptr(digit * kDigitValues + set[digit]);
+    double* after = partial_.colptr(digit + 1);
+    for (arma::uword i = 0; i < rows; i += 2) store(after + i, load(before + i) + load(added + i));
+  }
+}
+
+const arma::vec& SharpeScorer::operator()(const CellSet& set) {
+  add_leading_digits(set);
+  double count = 0;
+  for (arma::uword digit = 0; digit < sums_.digits_; ++digit) {
+    count += sums_.digit_counts_[digit * kDigitValues + set[digit]];
+  }
+  if (count < 2) throw std::domain_error("a sample has fewer than two rows");
+  const arma::uword last = sums_.digits_ - 1;
+  const arma::uword trials = padded_.n_elem;
+  const double* leading = partial_.colptr(last);
+  const double* trailing = sums_.digit_sums_.colptr(last * kDigitValues + set[last]);
+  const double* centres = sums_.centres_.memptr();
+  const double* floors = sums_.floors_.memptr();
+  double* scores = padded_.memptr();
+  const Lanes share = both(1 / count);
+  const Lanes freedom = both(count - 1);
+  for (arma::uword i = 0; i < trials; i += 2) {
+    const Lanes sum = load(leading + i) + load(trailing + i);
+    const Lanes offset = sum * share;
+    const Lanes spread = load(leading + trials + i) + load(trailing + trials + i) - sum * offset;
+    const Lanes mean = load(centres + i) + offset;
+    store(scores + i, mean * greater(mean, -mean) * freedom / spread);
+    const Lanes margin = spread - load(floors + i);
+    if (least(margin) > 0) continue;
+    for (arma::uword lane = 0; lane < 2; ++lane) {
+      if (spread[lane] <= floors[i + lane]) scores[i + lane] = sums_.careful_score(i + lane, set);
+    }
+  }
+  return scores_;
+}
+
+}  // namespace purgefold

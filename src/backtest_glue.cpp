@@ -1,0 +1,133 @@
+#include "backtest/overfitting.h"
+#include "backtest/returns.h"
+#include "progress.h"
+
+using purgefold::CellSet;
+using Rcpp::Named;
+
+namespace {
+
+CellSet as_cell_set(const Rcpp::LogicalMatrix& members, int column) {
+  CellSet set{};
+  for (int cell = 0; cell < members.nrow(); ++cell) {
+    const auto bit = static_cast<unsigned>(members(cell, column));
+    set.at(cell / purgefold::kCellsPerDigit) |= bit << (cell % purgefold::kCellsPerDigit);
+  }
+  return set;
+}
+
+// `metric(cells)` takes a logical for each cell and gives a number for each trial.
+purgefold::Scorer metric_scorer(const Rcpp::Function& metric, int cells) {
+  return [metric, cells, scores = arma::vec()](const CellSet& set) mutable -> const arma::vec& {
+    Rcpp::LogicalVector members(cells);
+    for (int cell = 0; cell < cells; ++cell) {
+      members[cell] = static_cast<int>(purgefold::has_cell(set, cell));
+    }
+    scores = Rcpp::as<arma::vec>(metric(members));
+    return scores;
+  };
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_moments(const arma::mat& returns) {
+  const auto count = static_cast<R_xlen_t>(returns.n_cols);
+  Rcpp::NumericVector mean(count);
+  Rcpp::NumericVector sharpe(count);
+  Rcpp::NumericVector skewness(count);
+  Rcpp::NumericVector kurtosis(count);
+  for (R_xlen_t j = 0; j < count; ++j) {
+    const purgefold::Moments moments = purgefold::moments(returns.unsafe_col(j));
+    mean[j] = moments.mean;
+    sharpe[j] = std::isnan(moments.sharpe) ? NA_REAL : moments.sharpe;
+    skewness[j] = moments.skewness;
+    kurtosis[j] = moments.kurtosis;
+  }
+  return Rcpp::List::create(Named("n") = static_cast<double>(returns.n_rows), Named("mean") = mean,
+                            Named("sharpe") = sharpe, Named("skewness") = skewness,
+                            Named("kurtosis") = kurtosis);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_growth(const arma::vec& returns, bool compound) {
+  const purgefold::Growth growth = purgefold::growth(returns, compound);
+  return Rcpp::List::create(Named("total") = growth.total,
+                            Named("max_drawdown") = growth.max_drawdown);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_cumulative_returns(const arma::vec& returns, bool compound) {
+  const arma::vec gains = purgefold::cumulative_returns(returns, compound);
+  return {gains.begin(), gains.end()};
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_mean_correlation(const arma::mat& returns) {
+  return purgefold::mean_correlation(returns);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach) {
+  const arma::vec uniqueness = purgefold::average_uniqueness(own, reach);
+  return {uniqueness.begin(), uniqueness.end()};
+}
+
+// `cells` and `excluded` have a row for each cell and a column for each block. A NULL `metric`
+// is the Sharpe ratio.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges,
+                           const Rcpp::LogicalMatrix& cells, const Rcpp::LogicalMatrix& excluded,
+                           int splits, SEXP metric, SEXP report) {
+  std::vector<purgefold::Block> blocks(cells.ncol());
+  for (int i = 0; i < cells.ncol(); ++i)
+    blocks[i] = {as_cell_set(cells, i), as_cell_set(excluded, i)};
+  const bool is_sharpe = Rf_isNull(metric) == TRUE;
+  const auto sums = is_sharpe ? std::make_unique<purgefold::CellSums>(returns, edges) : nullptr;
+  const auto new_scorer = [&]() -> purgefold::Scorer {
+    if (!is_sharpe) return metric_scorer(metric, cells.nrow());
+    return [scorer = std::make_shared<purgefold::SharpeScorer>(*sums)](
+               const CellSet& set) -> const arma::vec& { return (*scorer)(set); };
+  };
+  const auto shown = [is_sharpe](double score) {
+    return is_sharpe ? purgefold::SharpeScorer::sharpe(score) : score;
+  };
+
+  Rcpp::IntegerVector best(splits);
+  Rcpp::NumericVector inside(splits);
+  Rcpp::NumericVector outside(splits);
+  Rcpp::NumericVector rank(splits);
+  purgefold::Progress progress(report);
+  R_xlen_t done = 0;
+  cross_validate(blocks, splits, new_scorer,
+                 [&](std::size_t at, const purgefold::Selection& found) {
+                   const auto split = static_cast<R_xlen_t>(at);
+                   best[split] = static_cast<int>(found.best) + 1;
+                   inside[split] = shown(found.in_sample);
+                   outside[split] = shown(found.out_of_sample);
+                   rank[split] = found.rank;
+                   if (++done % 2 == 0) progress(done);
+                 });
+  return Rcpp::List::create(Named("best") = best, Named("in_sample") = inside,
+                            Named("out_of_sample") = outside, Named("rank") = rank);
+}
+
+// The mean of each run of `values`, whose lengths are `sizes`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_run_means(const Rcpp::NumericVector& values,
+                                  const Rcpp::IntegerVector& sizes) {
+  Rcpp::NumericVector means(Rcpp::no_init(sizes.size()));
+  const double* run = values.begin();
+  std::transform(sizes.begin(), sizes.end(), means.begin(), [&run](int size) {
+    run += size;
+    return std::accumulate(run - size, run, 0.0) / size;
+  });
+  return means;
+}
+
+// Whether all are numbers whose fourth powers can be summed.
+// [[Rcpp::export(rng = false)]]
+bool cpp_are_moderate(const Rcpp::NumericVector& values) {
+  return std::all_of(values.begin(), values.end(),
+                     [](double value) { return std::abs(value) < 1e70; });
+}

@@ -1,0 +1,30 @@
+#ifndef PURGEFOLD_CONVERT_H
+#define PURGEFOLD_CONVERT_H
+
+#include <Rcpp.h>
+
+#include "engine/ordering.h"
+#include "engine/timeline.h"
+
+// Views of R's lists and vectors. Each checks types and lengths, since saved folds pass through.
+namespace purgefold {
+
+// NULL if the list has no such element.
+SEXP field(SEXP list, const char* name);
+
+View<Row> integers(SEXP vector);
+TimeColumn as_column(SEXP column, Row size);
+Labels as_labels(SEXP labels);
+Timeline as_timeline(SEXP timeline);
+Ordering as_ordering(SEXP timeline);
+
+template <typename T>
+Rcpp::RawVector as_bytes(const std::vector<T>& values) {
+  Rcpp::RawVector bytes(Rcpp::no_init(static_cast<R_xlen_t>(values.size() * sizeof(T))));
+  if (!values.empty()) std::memcpy(bytes.begin(), values.data(), values.size() * sizeof(T));
+  return bytes;
+}
+
+}  // namespace purgefold
+
+#endif

@@ -1,0 +1,165 @@
+#include "engine/paths.h"
+#include "index_vector.h"
+#include "progress.h"
+
+using purgefold::Draft;
+using purgefold::Plan;
+using purgefold::Row;
+using purgefold::Side;
+using Rcpp::Named;
+
+namespace {
+
+Rcpp::List as_list(const purgefold::OwnedTable& table) {
+  return Rcpp::List::create(Named("offsets") = table.offsets, Named("begins") = table.begins,
+                            Named("ends") = table.ends);
+}
+
+// Holds a digest for each side of each fold.
+class Digests {
+ public:
+  void add(const purgefold::Summary& train, const purgefold::Summary& test) {
+    values_.push_back(train.digest);
+    values_.push_back(test.digest);
+  }
+
+  Rcpp::RawVector bytes() const { return purgefold::as_bytes(values_); }
+
+ private:
+  std::vector<std::uint64_t> values_;
+};
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_combination_table(SEXP edges, int chosen) {
+  return as_list(purgefold::combination_table(purgefold::integers(edges), chosen));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_class_table(SEXP classes, int count) {
+  return as_list(purgefold::class_table(purgefold::integers(classes), count));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_occupied_steps(SEXP timeline, double origin, double step, double length,
+                                       double first, int most) {
+  const purgefold::Timeline line = purgefold::as_timeline(timeline);
+  const purgefold::Clock& clock = line.clock();
+  return purgefold::occupied_steps(line, clock.key(origin), clock.key(step), clock.key(length),
+                                   first, most);
+}
+
+// For each fold, the row at which the last `bars` bars with training rows begin.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_refill_begins(SEXP plan, int bars, SEXP report) {
+  Plan folds(plan);
+  purgefold::Tally tally(folds.timeline());
+  purgefold::Progress progress(report);
+  Rcpp::IntegerVector begins(folds.size());
+  for (Row fold = 0; fold < folds.size(); ++fold) {
+    progress(fold);
+    const purgefold::Rows survivors = folds.rows(fold, Side::kTrain);
+    begins[fold] = purgefold::refill_begin(folds.timeline(), tally, survivors.runs, bars);
+  }
+  return begins;
+}
+
+// Every fold's index vectors, unexpanded.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_derive(SEXP plan, SEXP report) {
+  Plan folds(plan);
+  purgefold::Tally tally(folds.timeline());
+  purgefold::Progress progress(report);
+  std::vector<std::pair<Row, Row>> sizes(folds.size());
+  Digests digests;
+  for (Row fold = 0; fold < folds.size(); ++fold) {
+    progress(fold);
+    const Draft draft = folds.draft(fold);
+    const purgefold::Summary train = tally.of(folds.pipeline().train(draft));
+    const purgefold::Summary test = tally.of(draft.test);
+    sizes[fold] = {train.size, test.size};
+    digests.add(train, test);
+  }
+  const Rcpp::List train(folds.size());
+  const Rcpp::List test(folds.size());
+  for (Row fold = 0; fold < folds.size(); ++fold) {
+    SET_VECTOR_ELT(train, fold,
+                   purgefold::new_index_vector({plan, fold, Side::kTrain}, sizes[fold].first));
+    SET_VECTOR_ELT(test, fold,
+                   purgefold::new_index_vector({plan, fold, Side::kTest}, sizes[fold].second));
+  }
+  return Rcpp::List::create(Named("train") = train, Named("test") = test,
+                            Named("digests") = digests.bytes());
+}
+
+// The digests that `cpp_derive()` gives, for any rows.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RawVector cpp_digests(SEXP timeline, SEXP train, SEXP test, SEXP report) {
+  purgefold::RowReader reader(timeline);
+  purgefold::Tally tally(reader.timeline());
+  purgefold::Progress progress(report);
+  Digests digests;
+  for (R_xlen_t i = 0; i < Rf_xlength(train); ++i) {
+    progress(i);
+    digests.add(tally.of(reader.read(purgefold::element(train, i))),
+                tally.of(reader.read(purgefold::element(test, i))));
+  }
+  return digests.bytes();
+}
+
+// Copies of the list `model`. Copy i takes element i of each of `columns`, from its element
+// `first` (from 0) on, and `numbers[i]` as its attribute "fold" unless `numbers` is NULL.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers) {
+  const R_xlen_t count = Rf_xlength(purgefold::element(columns, 0));
+  const purgefold::View<Row> folds = purgefold::integers(numbers);
+  SEXP symbol = Rf_install("fold");
+  const Rcpp::List copies(count);
+  for (R_xlen_t i = 0; i < count; ++i) {
+    SEXP copy = SET_VECTOR_ELT(copies, i, Rf_shallow_duplicate(model));
+    for (R_xlen_t j = 0; j < Rf_xlength(columns); ++j) {
+      SET_VECTOR_ELT(copy, first + j, purgefold::element(VECTOR_ELT(columns, j), i));
+    }
+    if (!folds.empty()) Rf_setAttrib(copy, symbol, Rcpp::Shield<SEXP>(Rf_ScalarInteger(folds[i])));
+  }
+  return copies;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths) {
+  Rcpp::IntegerVector slots(Rcpp::no_init(Rf_xlength(places)));
+  purgefold::lay_paths(purgefold::integers(places), purgefold::integers(ranks), paths,
+                       slots.begin());
+  return slots;
+}
+
+// The reverse of `cpp_stamp()`: each item's fields `train` and `test`, its number (or NA), and how
+// many neighbours share each recipe. NULL if an item is not a list, or lacks the class `required`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required) {
+  const R_xlen_t count = Rf_xlength(items);
+  const Rcpp::List trains(count);
+  const Rcpp::List tests(count);
+  Rcpp::IntegerVector numbers(count);
+  std::vector<int> sizes;
+  SEXP number_symbol = Rf_install("fold");
+  SEXP recipe_symbol = Rf_install("recipe");
+  SEXP recipe = nullptr;
+  for (R_xlen_t i = 0; i < count; ++i) {
+    SEXP item = purgefold::element(items, i);
+    if (TYPEOF(item) != VECSXP) return R_NilValue;
+    if (required != R_NilValue && Rf_inherits(item, CHAR(Rf_asChar(required))) == FALSE) {
+      return R_NilValue;
+    }
+    SET_VECTOR_ELT(trains, i, purgefold::field(item, train));
+    SET_VECTOR_ELT(tests, i, purgefold::field(item, test));
+    SEXP number = Rf_getAttrib(item, number_symbol);
+    numbers[i] = TYPEOF(number) == INTSXP ? Rf_asInteger(number) : NA_INTEGER;
+    if (Rf_getAttrib(item, recipe_symbol) != recipe) sizes.push_back(0);
+    recipe = Rf_getAttrib(item, recipe_symbol);
+    ++sizes.back();
+  }
+  return Rcpp::List::create(Named("train") = trains, Named("test") = tests,
+                            Named("numbers") = numbers, Named("sizes") = sizes);
+}

@@ -1,0 +1,107 @@
+// Rows are places in time order here. R passes and gets them as offsets, counted from 0.
+
+#include "convert.h"
+#include "engine/scan.h"
+
+using purgefold::as_bytes;
+using purgefold::as_timeline;
+using purgefold::Row;
+using purgefold::Timeline;
+using Rcpp::Named;
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_scan(SEXP labels) {
+  const purgefold::Scan scan = purgefold::scan_labels(purgefold::as_labels(labels));
+  return Rcpp::List::create(Named("is_sorted") = scan.is_sorted, Named("faults") = scan.faults,
+                            Named("bars") = scan.bars, Named("openers") = as_bytes(scan.openers),
+                            Named("earlier") = as_bytes(scan.earlier),
+                            Named("ends") = as_bytes(scan.end_maxima));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_span_maxima(SEXP timeline) {
+  const Timeline line = as_timeline(timeline);
+  return Rcpp::List::create(Named("limits") = as_bytes(line.build_limit_maxima()),
+                            Named("embargo_ends") = as_bytes(line.build_embargo_maxima()));
+}
+
+// The stored values of `column` at the caller's rows `numbers`, without its attributes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_gather(SEXP column, SEXP numbers) {
+  const purgefold::View<Row> rows = purgefold::integers(numbers);
+  const R_xlen_t size = Rf_xlength(column);
+  const purgefold::TimeColumn times = purgefold::as_column(column, static_cast<Row>(size));
+  Rcpp::NumericVector gathered(Rcpp::no_init(static_cast<R_xlen_t>(rows.size())));
+  std::transform(rows.begin(), rows.end(), gathered.begin(), [&](Row number) {
+    purgefold::require(number >= 1 && number <= size, "a row number is out of range");
+    return times[number - 1];
+  });
+  return gathered;
+}
+
+// For each row, or for all if `rows` is NULL: its label's end, or where its embargo starts.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_label_times(SEXP timeline, SEXP rows, bool embargo_origin) {
+  const Timeline line = as_timeline(timeline);
+  const purgefold::View<Row> given = purgefold::integers(rows);
+  const Row count = Rf_isNull(rows) == TRUE ? line.size() : static_cast<Row>(given.size());
+  Rcpp::NumericVector times(Rcpp::no_init(count));
+  for (Row i = 0; i < count; ++i) {
+    const Row row = given.empty() ? i : given[i];
+    times[i] = line.reported(embargo_origin ? line.embargo_origin({row, row + 1}) : line.end(row));
+  }
+  return times;
+}
+
+// The first and last bar of each row's label, from 0.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_label_bars(SEXP timeline) {
+  const Timeline line = as_timeline(timeline);
+  const purgefold::Ordering ordering = purgefold::as_ordering(timeline);
+  Rcpp::IntegerVector own(line.size());
+  Rcpp::IntegerVector reach(line.size());
+  for (Row row = 0; row < line.size(); ++row) {
+    const Row number = ordering.number(row);
+    purgefold::require(number >= 1 && number <= line.size(), "a row number is out of range");
+    own[number - 1] = line.bars().of(row);
+    reach[number - 1] = line.bars().of(line.reach_end({row, row + 1}) - 1);
+  }
+  return Rcpp::List::create(Named("own") = own, Named("reach") = reach);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_bar_of(SEXP timeline, const Rcpp::IntegerVector& rows) {
+  const purgefold::Bars bars = as_timeline(timeline).bars();
+  Rcpp::IntegerVector result(Rcpp::no_init(rows.size()));
+  std::transform(rows.begin(), rows.end(), result.begin(), [&](Row row) { return bars.of(row); });
+  return result;
+}
+
+// How many rows the first `counts` bars hold.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_rows_in_bars(SEXP timeline, const Rcpp::NumericVector& counts) {
+  const purgefold::Bars bars = as_timeline(timeline).bars();
+  Rcpp::IntegerVector result(Rcpp::no_init(counts.size()));
+  std::transform(counts.begin(), counts.end(), result.begin(), [&](double count) {
+    return bars.first_row(count > 0 ? static_cast<Row>(std::min<double>(count, bars.count())) : 0);
+  });
+  return result;
+}
+
+// How many rows are before each of `times`, or at or before it.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_rows_before(SEXP timeline, const Rcpp::NumericVector& times, bool or_at) {
+  const Timeline line = as_timeline(timeline);
+  const purgefold::Clock& clock = line.clock();
+  Rcpp::IntegerVector result(Rcpp::no_init(times.size()));
+  purgefold::Time previous = purgefold::kDawn;
+  Row row = 0;
+  std::transform(times.begin(), times.end(), result.begin(), [&](double stored) {
+    const purgefold::Time time =
+        or_at ? clock.after(clock.key(stored)) : clock.at(clock.key(stored));
+    row = line.first_at(time, time < previous ? 0 : row);
+    previous = time;
+    return row;
+  });
+  return result;
+}

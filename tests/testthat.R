@@ -1,0 +1,4 @@
+library(testthat)
+library(purgefold)
+
+test_check("purgefold")

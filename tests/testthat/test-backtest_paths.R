@@ -1,0 +1,87 @@
+fold_numbers <- function(folds) Map(rep, seq_along(folds), lengths(sides(folds, "test")))
+
+test_that("paths take each block from the published folds", {
+  table <- function(groups) {
+    folds <- combinatorial_purged_cv(groups, groups, 2)
+    matrix(backtest_paths(folds, fold_numbers(folds))$.pred, ncol = groups, byrow = TRUE)
+  }
+  expect_equal(table(4), rbind(c(1, 1, 2, 3), c(2, 4, 4, 5), c(3, 5, 6, 6)))
+  expect_equal(
+    table(6),
+    rbind(
+      c(1, 1, 2, 3, 4, 5),
+      c(2, 6, 6, 7, 8, 9),
+      c(3, 7, 10, 10, 11, 12),
+      c(4, 8, 11, 13, 13, 14),
+      c(5, 9, 12, 14, 15, 15)
+    )
+  )
+})
+
+test_that("each path has every row once, in time order, with its own prediction", {
+  set.seed(1)
+  times <- days(sample(30, 70, TRUE))
+  folds <- combinatorial_purged_cv(70, 5, 3, purge = 0, prediction_times = times)
+  predictions <- Map(function(id, rows) paste(id, rows), labels(folds), sides(folds, "test"))
+  paths <- backtest_paths(folds, predictions)
+  expect_named(paths, c("path", "id", ".row", "time", ".pred"))
+  expect_identical(paths$.row, rep(order(times), 6))
+  expect_identical(paths$time, times[paths$.row])
+  expect_identical(paths$.pred, paste(paths$id, paths$.row))
+  expect_identical(backtest_paths(folds[10:1], unname(rev(predictions))), paths)
+  expect_identical(backtest_paths(folds, rev(predictions)), paths)
+
+  frames <- Map(
+    function(rows, values) data.frame(.row = rev(rows), .pred = rev(values)),
+    sides(folds, "test"),
+    predictions
+  )
+  expect_identical(backtest_paths(folds, frames), paths)
+  expect_output(print(paths), "6 backtest paths")
+})
+
+test_that("configurations are kept apart, and clashing names are kept too", {
+  folds <- purged_kfold(4, 2)
+  frames <- lapply(folds, function(fold) {
+    data.frame(
+      .row = fold$test,
+      .config = rep(c("b", "a"), each = 2),
+      time = c(fold$test, -fold$test)
+    )
+  })
+  paths <- backtest_paths(folds, frames)
+  expect_identical(paths$.config, rep(c("a", "b"), each = 4))
+  expect_identical(paths$time_1, c(-(1:4), 1:4))
+  expect_identical(path_metrics(paths, time_1)$mean_return, c(-2.5, 2.5))
+})
+
+test_that("k-fold and walk-forward give one path", {
+  folds <- walk_forward(10, 4, 2)
+  expect_identical(
+    as.list(backtest_paths(folds, fold_numbers(folds))[c(1, 3)]),
+    list(path = rep(1L, 6), .row = 5:10)
+  )
+  folds <- purged_kfold(6, 2)
+  expect_identical(
+    backtest_paths(folds, list(cbind(a = 1:3, b = 0), cbind(a = 4:6, b = 0)))$a,
+    as.double(1:6)
+  )
+})
+
+test_that("incomplete and overlapping paths are refused", {
+  folds <- combinatorial_purged_cv(8, 4, 2)
+  values <- fold_numbers(folds)
+  frames <- lapply(folds, function(fold) data.frame(.row = fold$test))
+  overlapping <- walk_forward(10, 4, 2, 1)
+  expect_snapshot({
+    refusal(backtest_paths(folds[-c(2, 5)], values[-c(2, 5)]))
+    refusal(backtest_paths(folds, replace(values, 3, list(NULL))))
+    refusal(backtest_paths(folds, replace(frames, 3, list(data.frame(.row = 1)))))
+    refusal(backtest_paths(folds, replace(frames, 1, list(data.frame(.row = 1:5)))))
+    refusal(backtest_paths(folds, replace(values, 3, list(1:3))))
+    refusal(backtest_paths(folds, replace(values, 3, list(letters[1:4]))))
+    refusal(backtest_paths(folds, values[1:2]))
+    refusal(backtest_paths(folds))
+    refusal(backtest_paths(overlapping, fold_numbers(overlapping)))
+  })
+})

@@ -1,0 +1,83 @@
+test_that("the starting wealth counts as a peak", {
+  returns <- c(-0.10, 0.05, 0.10, -0.05)
+  metrics <- path_metrics(one_path(returns), .pred)
+  expect_equal(metrics$max_drawdown, 0.10)
+  expect_equal(metrics$total_return, -0.012475)
+  expect_equal(metrics$sharpe, mean(returns) / sd(returns))
+  expect_identical(
+    c(metrics$annual_sharpe, metrics$annual_return, metrics$calmar),
+    rep(NA_real_, 3)
+  )
+})
+
+test_that("compounded and added figures match their formulas", {
+  set.seed(1)
+  r <- rnorm(300, 0.001, 0.01)
+  figures <- function(...) {
+    unlist(path_metrics(one_path(r), .pred, periods_per_year = 252, ...)[5:9], use.names = FALSE)
+  }
+  sharpe <- mean(r) / sd(r) * sqrt(252)
+  wealth <- cumprod(c(1, 1 + r))
+  drawdown <- max(1 - wealth / cummax(wealth))
+  annual <- wealth[[301]]^(252 / 300) - 1
+  expect_equal(figures(), c(wealth[[301]] - 1, drawdown, sharpe, annual, annual / drawdown))
+  drawdown <- max(cummax(cumsum(c(0, r))) - cumsum(c(0, r)))
+  expect_equal(
+    figures(compound = FALSE),
+    c(sum(r), drawdown, sharpe, 252 * mean(r), 252 * mean(r) / drawdown)
+  )
+})
+
+test_that("odd series have defined figures", {
+  metrics <- function(returns) path_metrics(one_path(returns), .pred, periods_per_year = 12)
+  expect_identical(
+    unlist(metrics(rep(0.1, 7))[c("sharpe", "calmar")], use.names = FALSE),
+    c(NA_real_, NA)
+  )
+  expect_identical(metrics(0.1)$sharpe, NA_real_)
+  expect_equal(
+    unlist(metrics(c(0.5, -1.5, -3))[c("total_return", "max_drawdown")], use.names = FALSE),
+    c(-1, 1)
+  )
+  expect_true(all(is.na(metrics(c(0.1, NA, 0.2))[-(1:2)])))
+})
+
+test_that("on a panel, time runs once", {
+  folds <- purged_kfold(8, 2, purge = 0, prediction_times = rep(days(1:4), 2))
+  market <- c(0.1, 0.2, 0.3, 0.4, 0.3, 0, -0.1, 0.2)
+  paths <- backtest_paths(folds, list(rep(1, 4), rep(1, 4)))
+  metrics <- path_metrics(paths, .pred * market[.row])
+  expect_identical(metrics$n_bars, 4L)
+  expect_equal(metrics$total_return, 1.2 * 1.1 * 1.1 * 1.3 - 1)
+  expect_equal(path_metrics(paths[c(8, 1, 6, 3, 4, 5, 2, 7), ], .pred * market[.row]), metrics)
+  skip_without("generics")
+  expect_equal(
+    generics::tidy(paths, market[.row], compound = FALSE),
+    tibble::tibble(
+      path = 1L,
+      time = days(1:4),
+      return = c(0.2, 0.1, 0.1, 0.3),
+      cumulative_return = c(0.2, 0.3, 0.4, 0.7)
+    )
+  )
+  expect_equal(generics::tidy(one_path(c(0.1, NA, 0.1)))$cumulative_return, c(0.1, NA, NA))
+})
+
+test_that("the fan has a curve for each path", {
+  skip_without("ggplot2")
+  folds <- combinatorial_purged_cv(12, 4)
+  paths <- backtest_paths(folds, rep(list(rep(0.1, 6)), 6))
+  curves <- ggplot2::layer_data(ggplot2::autoplot(paths), 2)
+  expect_equal(unname(split(curves$y, curves$group)), rep(list(1.1^(1:12) - 1), 3))
+})
+
+test_that("bad arguments are refused", {
+  paths <- one_path(1:3 / 10)
+  expect_snapshot({
+    refusal(path_metrics(paths))
+    refusal(path_metrics(1:3, .pred))
+    refusal(path_metrics(paths, id))
+    refusal(path_metrics(paths, 1:2))
+    refusal(path_metrics(paths, .pred, periods_per_year = 0))
+  })
+})

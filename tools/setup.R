@@ -1,0 +1,54 @@
+# Sourced by the other scripts, from the repository's root. Whatever is missing goes into a
+# library of its own, so that the user's packages stay as they are.
+
+use_private_library <- function() {
+  build <- gsub("[^[:alnum:].]+", "-", paste(getRversion(), R.home()))
+  default <- file.path(tools::R_user_dir("purgefold", "cache"), build)
+  path <- Sys.getenv("PURGEFOLD_LIBRARY", default)
+  dir.create(path, recursive = TRUE, showWarnings = FALSE)
+  .libPaths(c(path, .libPaths()))
+  Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
+}
+
+# The least version of each package in these fields of DESCRIPTION, by name.
+declared_packages <- function(fields) {
+  entries <- trimws(unlist(strsplit(read.dcf("DESCRIPTION", fields), ",")))
+  versions <- ifelse(grepl(">=", entries), gsub(".*>=|[ )]", "", entries), "0.0")
+  stats::setNames(versions, sub("[ (].*", "", entries))
+}
+
+missing_packages <- function(packages) {
+  least <- declared_packages(c("Imports", "Suggests"))
+  Filter(
+    function(package) {
+      !nzchar(system.file(package = package)) ||
+        (package %in% names(least) && utils::packageVersion(package) < least[[package]])
+    },
+    unique(packages)
+  )
+}
+
+install_missing <- function(packages) {
+  wanted <- missing_packages(packages)
+  if (length(wanted) > 0) {
+    repos <- getOption("repos")
+    repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
+    message("Installing ", toString(wanted), " into ", .libPaths()[1])
+    utils::install.packages(wanted, repos = repos, Ncpus = parallel::detectCores())
+  }
+  failed <- missing_packages(packages)
+  if (length(failed) > 0) stop("Could not install ", toString(failed), ".", call. = FALSE)
+}
+
+install_purgefold <- function(also = character()) {
+  use_private_library()
+  install_missing(c(names(declared_packages(c("Imports", "LinkingTo"))), also))
+  # make does not see changed headers, so old objects are never reused.
+  arguments <- c("CMD", "INSTALL", "--preclean", "--clean", ".")
+  if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
+    Sys.setenv(MAKEFLAGS = "-j2")
+  }
+  if (system2(file.path(R.home("bin"), "R"), arguments) != 0) {
+    stop("Could not install purgefold.", call. = FALSE)
+  }
+}
