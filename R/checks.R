@@ -86,10 +86,9 @@ check_row_numbers <- function(vectors, n, name, call, hint = NULL) {
       call = call
     )
   }
-  wrong <- rows[is.na(rows) | rows < 1 | rows > n | rows != trunc(rows)]
   stop_input(
     "{name(i)} must be whole numbers from 1 to {big_number(n)}.",
-    x = "Found: {first_few(wrong)}.",
+    x = "Found: {first_few(rows[is.na(rows) | rows < 1 | rows > n | rows != trunc(rows)])}.",
     i = hint %||% "Row numbers count from 1, in the rows of the data or times given.",
     call = call
   )

@@ -46,15 +46,15 @@ dress_fold <- function(folds, data, call, way_out, class = "initial_split") {
 }
 
 check_trainable <- function(folds, is_fatal, way_out, call) {
-  empty <- which(lengths(folds$train) == 0)
-  if (length(empty) == 0) {
+  empty <- folds$numbers[lengths(folds$train) == 0]
+  ids <- if (length(empty) > 0) fold_ids(folds$recipe, empty)
+  if (is.null(ids)) {
     return(invisible())
   }
-  ids <- fold_ids(folds$recipe, folds$numbers[empty])
   message <- c(
     "No training rows are left in {count_of(length(ids), 'fold')}: {first_few(ids)}.",
     x = if (!is.null(folds$plan)) {
-      "In {ids[[1]]}, {why_empty(folds$plan, folds$numbers[[empty[[1]]]])}."
+      "In {ids[[1]]}, {why_empty(folds$plan, empty[[1]])}."
     },
     i = way_out
   )

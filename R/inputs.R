@@ -86,7 +86,8 @@ check_times_named <- function(data, call) {
   )
   if (any(is_time)) {
     stop_input(
-      "{.arg prediction_times} is missing, but the data has times in {.field {names(data)[is_time]}}.",
+      "{.arg prediction_times} is missing, but the data has times in
+       {.field {names(data)[is_time]}}.",
       i = "Name the column that says when each prediction is made.",
       i = "If the rows are in time order, give their numbers: {.code seq_len(nrow(data))}.",
       call = call

@@ -87,7 +87,8 @@ bar_returns <- function(paths, returns, call) {
   }
   if (length(returns) != nrow(paths)) {
     stop_input(
-      "{.arg returns} must have a value for each of the paths' {count_of(nrow(paths), 'row')}, not {length(returns)}.",
+      "{.arg returns} must have a value for each of the paths' {count_of(nrow(paths), 'row')},
+       not {length(returns)}.",
       i = "Index a column of your data by {.code .row}, as in {.code sign(.pred) * y[.row]}.",
       call = call
     )
@@ -99,7 +100,8 @@ bar_returns <- function(paths, returns, call) {
     bare(paths$time)
   }
   groups <- sorted_groups(bare_tibble(paths)[intersect(c(".config", "path"), names(paths))])
-  bars <- lapply(groups$loc, function(lines) {
+  bars <- lapply(cli::cli_progress_along(groups$loc, "Measuring paths"), function(i) {
+    lines <- groups$loc[[i]]
     own_times <- times[lines]
     if (is.unsorted(own_times) %in% c(TRUE, NA)) {
       lines <- lines[order(own_times, method = "radix")]

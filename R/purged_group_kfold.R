@@ -77,7 +77,8 @@ group_runs <- function(groups, n_splits, timeline, call) {
   n_groups <- attr(codes, "n")
   if (n_splits > n_groups) {
     stop_input(
-      "{.arg n_splits} is {big_number(n_splits)}, but there are only {count_of(n_groups, 'group')}.",
+      "{.arg n_splits} is {big_number(n_splits)}, but there are only
+       {count_of(n_groups, 'group')}.",
       i = "Each fold needs a group to test.",
       call = call
     )

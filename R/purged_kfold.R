@@ -71,7 +71,8 @@ purged_kfold <- function(
 check_block_count <- function(n_blocks, timeline, arg, call) {
   if (n_blocks > timeline$bars) {
     stop_input(
-      "{.arg {arg}} is {big_number(n_blocks)}, but the data has only {count_of(timeline$bars, 'bar')}.",
+      "{.arg {arg}} is {big_number(n_blocks)}, but the data has only
+       {count_of(timeline$bars, 'bar')}.",
       i = "A bar is a distinct prediction time, and each block needs one.",
       call = call
     )

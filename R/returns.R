@@ -19,15 +19,16 @@ read_returns <- function(x, arg, call, least_series = 1) {
   }
   if (nrow(x) < 2 || ncol(x) < least_series) {
     stop_input(
-      "{.arg {arg}} needs at least 2 rows and {count_of(least_series, 'column')}, not {nrow(x)} and {ncol(x)}.",
+      "{.arg {arg}} needs at least 2 rows and {count_of(least_series, 'column')}, not {nrow(x)}
+       and {ncol(x)}.",
       i = "Give a row for each period and a column for each series.",
       call = call
     )
   }
   if (!cpp_are_moderate(x)) {
-    wrong <- which(is.na(x) | abs(x) >= 1e70, arr.ind = TRUE)
     stop_input(
-      "{.arg {arg}} is missing, infinite or out of range in {in_rows(unique(wrong[, 1]))}.",
+      "{.arg {arg}} is missing, infinite or out of range in
+       {in_rows(which(rowSums(is.na(x) | abs(x) >= 1e70) > 0))}.",
       i = "Drop those rows, or write 0 for a period with no position.",
       call = call
     )
@@ -39,7 +40,8 @@ frame_returns <- function(frame, arg, call) {
   is_numeric <- vapply(frame, function(column) is.numeric(column) && !is.object(column), NA)
   if (!all(is_numeric)) {
     stop_input(
-      "{.arg {arg}} must hold only returns, and {.field {names(frame)[!is_numeric]}} {?is/are} not numeric.",
+      "{.arg {arg}} must hold only returns, and {.field {names(frame)[!is_numeric]}} {?is/are}
+       not numeric.",
       i = "Put the rows in time order and leave such columns out.",
       call = call
     )

@@ -34,7 +34,8 @@
 #'
 #' Calendar time runs in the column's time zone: 16:00 plus a day is 16:00 across a clock change,
 #' and 31 January plus a month is the end of February. A skipped time moves to the end of the gap,
-#' and a repeated one takes the later. A calendar span is at most 10,000 years.
+#' and a repeated one takes the later. A `POSIXct` with no zone of its own is in R's current one.
+#' A calendar span is at most 10,000 years.
 #'
 #' @section Purge:
 #' A row's **reach** is the last bar whose time is before its evaluation time plus `purge` (for an

@@ -70,7 +70,8 @@ check_text_zone <- function(text, type, call) {
   has_offset <- grepl(":.*[Z+-]", as.character(text[[1]]), useBytes = TRUE)
   if (is_calendar(time_span("", days = 1), type) && !has_offset) {
     stop_input(
-      "{.arg evaluation_times} is text with no UTC offset, but {.arg prediction_times} are not in UTC.",
+      "{.arg evaluation_times} is text with no UTC offset, but {.arg prediction_times} are not
+       in UTC.",
       i = "Convert it with {.fn as.POSIXct} and a {.arg tz}.",
       call = call
     )
@@ -124,14 +125,16 @@ stop_bad_times <- function(labels, places, call) {
     }
     if (any(is_infinite)) {
       stop_input(
-        "{.arg {arg}} is infinite or out of range in {in_rows(row_numbers(labels, places[is_infinite]))}.",
+        "{.arg {arg}} is infinite or out of range in
+         {in_rows(row_numbers(labels, places[is_infinite]))}.",
         i = "Drop those rows, or end a label that is still open at the last time in the data.",
         call = call
       )
     }
   }
   stop_input(
-    "{.arg evaluation_times} is before {.arg prediction_times} in {in_rows(row_numbers(labels, places))}.",
+    "{.arg evaluation_times} is before {.arg prediction_times} in
+     {in_rows(row_numbers(labels, places))}.",
     i = "A label cannot end before it starts. Are the two swapped?",
     call = call
   )

@@ -102,8 +102,9 @@ is_iso_text <- function(x) {
   if (!is.character(x)) {
     return(FALSE)
   }
-  first <- Position(function(text) !is.na(text) && nzchar(text), x)
-  !is.na(first) && grepl("^ *[0-9]{4}-[0-9]{2}-[0-9]{2}", x[[first]], useBytes = TRUE)
+  is_blank <- function(text) is.na(text) | !nzchar(text)
+  first <- if (is_blank(x[1])) x[!is_blank(x)][1] else x[[1]]
+  grepl("^ *[0-9]{4}-[0-9]{2}-[0-9]{2}", first, useBytes = TRUE)
 }
 
 iso_formats <- local({
@@ -170,21 +171,22 @@ check_iso_text <- function(x, unread, forms, arg, call) {
   }
 }
 
+kind_names <- c(
+  date = "dates",
+  datetime = "date-times",
+  difftime = "difftimes",
+  month = "months",
+  nanotime = "nanotimes",
+  number = "numbers",
+  integer64 = "64-bit integers",
+  row = "not given"
+)
+
 check_same_kind <- function(times, type, arg, call) {
   if (times$type$kind != type$kind) {
-    kinds <- c(
-      date = "dates",
-      datetime = "date-times",
-      difftime = "difftimes",
-      month = "months",
-      nanotime = "nanotimes",
-      number = "numbers",
-      integer64 = "64-bit integers",
-      row = "not given"
-    )
     stop_input(
-      "{.arg {arg}} holds {kinds[[times$type$kind]]}, but {.arg prediction_times} are
-       {kinds[[type$kind]]}.",
+      "{.arg {arg}} holds {kind_names[[times$type$kind]]}, but {.arg prediction_times} are
+       {kind_names[[type$kind]]}.",
       i = "Convert one to the other's class, so that it is clear where each label ends.",
       call = call
     )

@@ -115,7 +115,8 @@ check_window_count <- function(found, n_splits, timeline, call) {
       if (is.null(n_splits)) {
         "No test window fits in {count_of(timeline$bars, 'bar')}."
       } else {
-        "{.arg n_splits} is {big_number(n_splits)}, but the data has room for {big_number(max(found, 0))}."
+        "{.arg n_splits} is {big_number(n_splits)}, but the data has room for
+         {big_number(max(found, 0))}."
       },
       i = "Use a shorter {.arg train}, {.arg test} or {.arg step}.",
       call = call

@@ -3,11 +3,12 @@
 #   Rscript bench/run.R                   ratios against plain R, rsample and the memory floor
 #   Rscript bench/run.R scaling [regex]   every export and shape, from 1,000 to 10 million rows
 #   Rscript bench/run.R limits            refusals; run it under `ulimit -v 2000000`
+#   Rscript bench/run.R optimism          how much random folds flatter a model
 
 source("tools/setup.R")
 args <- commandArgs(trailingOnly = TRUE)
-suite <- match.arg(c(args, "ratios")[[1]], c("ratios", "scaling", "limits"))
-install_purgefold(also = c("nanotime", names(declared_packages("Config/Needs/tests"))))
+suite <- match.arg(c(args, "ratios")[[1]], c("ratios", "scaling", "limits", "optimism"))
+install_purgefold(also = c("nanotime", "ranger", names(declared_packages("Config/Needs/tests"))))
 library(purgefold)
 options(cli.progress_show_after = Inf)
 source("bench/measure.R")

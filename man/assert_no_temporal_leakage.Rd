@@ -66,7 +66,7 @@ Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},
-\code{\link[=fold_ranges]{fold_ranges()}},
-\code{\link{purgefold-plots}}
+\code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}},
+\code{\link[=fold_ranges]{fold_ranges()}}
 }
 \concept{audits}

@@ -125,7 +125,7 @@ Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_report]{audit_report()}},
-\code{\link[=fold_ranges]{fold_ranges()}},
-\code{\link{purgefold-plots}}
+\code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}},
+\code{\link[=fold_ranges]{fold_ranges()}}
 }
 \concept{audits}

@@ -38,6 +38,6 @@ Other audits:
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},
-\code{\link{purgefold-plots}}
+\code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}}
 }
 \concept{audits}

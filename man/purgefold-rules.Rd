@@ -43,7 +43,8 @@ One kind of value serves \code{purge}, \code{gap}, \code{embargo}, \code{horizon
 
 Calendar time runs in the column's time zone: 16:00 plus a day is 16:00 across a clock change,
 and 31 January plus a month is the end of February. A skipped time moves to the end of the gap,
-and a repeated one takes the later. A calendar span is at most 10,000 years.
+and a repeated one takes the later. A \code{POSIXct} with no zone of its own is in R's current one.
+A calendar span is at most 10,000 years.
 }
 
 \section{Purge}{

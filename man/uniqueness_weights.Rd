@@ -66,6 +66,6 @@ Other backtests:
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},
-\code{\link[=probability_of_backtest_overfitting]{probability_of_backtest_overfitting()}}
+\code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}}
 }
 \concept{backtests}

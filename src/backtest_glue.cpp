@@ -17,14 +17,15 @@ CellSet as_cell_set(const Rcpp::LogicalMatrix& members, int column) {
 }
 
 // `metric(cells)` takes a logical for each cell and gives a number for each trial.
-purgefold::Scorer metric_scorer(const Rcpp::Function& metric, int cells) {
-  return [metric, cells, scores = arma::vec()](const CellSet& set) mutable -> const arma::vec& {
+purgefold::Scorer metric_scorer(SEXP metric, int cells) {
+  return [metric, cells,
+          scores = std::make_shared<arma::vec>()](const CellSet& set) -> const arma::vec& {
     Rcpp::LogicalVector members(cells);
     for (int cell = 0; cell < cells; ++cell) {
       members[cell] = static_cast<int>(purgefold::has_cell(set, cell));
     }
-    scores = Rcpp::as<arma::vec>(metric(members));
-    return scores;
+    *scores = Rcpp::as<arma::vec>(Rcpp::Function(metric)(members));
+    return *scores;
   };
 }
 

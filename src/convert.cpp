@@ -62,7 +62,7 @@ View<Row> integers(SEXP vector) {
 }
 
 TimeColumn as_column(SEXP column, Row size) {
-  if (Rf_isNull(column)) return {};
+  if (column == R_NilValue) return {};
   require((TYPEOF(column) == REALSXP || TYPEOF(column) == INTSXP) && Rf_xlength(column) == size,
           "times are missing");
   return TYPEOF(column) == REALSXP ? TimeColumn(REAL_RO(column)) : TimeColumn(INTEGER_RO(column));

@@ -52,3 +52,21 @@ install_purgefold <- function(also = character()) {
     stop("Could not install purgefold.", call. = FALSE)
   }
 }
+
+# Tests the installed package, and gives an exit status.
+run_tests <- function(filter) {
+  Sys.setenv(NOT_CRAN = "true")
+  results <- as.data.frame(testthat::test_dir(
+    "tests/testthat",
+    filter = filter,
+    package = "purgefold",
+    load_package = "installed",
+    reporter = "check",
+    stop_on_failure = FALSE,
+    perl = TRUE
+  ))
+  failed <- results$failed > 0 | results$error
+  passed <- !failed & !results$skipped
+  cat(sprintf("%d passed, %d failed, %d skipped\n", sum(passed), sum(failed), sum(results$skipped)))
+  as.integer(any(failed))
+}

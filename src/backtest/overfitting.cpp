@@ -39,8 +39,8 @@ Selection select(const arma::vec& inside, const arma::vec& outside) {
   const arma::uword count = outside.n_elem;
   const double* values = outside.memptr();
   const double own = values[best];
-  // A true comparison of lanes is -1. The mean rank is the middle, moved by half the balance.
-  auto balance = both(0) < both(0);
+  // The mean rank is the middle, moved by half the balance.
+  LaneCounts balance{};
   for (arma::uword i = 0; i + 2 <= count; i += 2) {
     balance += (load(values + i) > both(own)) - (load(values + i) < both(own));
   }

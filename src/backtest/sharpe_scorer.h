@@ -7,10 +7,11 @@
 
 namespace purgefold {
 
-// The rows are cut into cells, each of which is wholly in a sample or wholly out: at most three
-// for each of 24 blocks. A set of cells is four bits to a digit.
+// The rows are cut into cells, each of which is wholly in a sample or wholly out: three for each of
+// 24 blocks, and room for the few more that a purge in months can add. A set of cells is four bits
+// to a digit.
 constexpr std::size_t kCellsPerDigit = 4;
-constexpr std::size_t kMostDigits = 18;
+constexpr std::size_t kMostDigits = 32;
 using CellSet = std::array<std::uint8_t, kMostDigits>;
 
 inline bool has_cell(const CellSet& set, arma::uword cell) {

@@ -14,6 +14,9 @@ namespace purgefold {
 // and maxima of doubles by themselves under R's flags.
 using Lanes = double __attribute__((vector_size(16)));
 
+// What comparing lanes gives: -1 for true, and 0 for false or a NaN.
+using LaneCounts = decltype(Lanes{} < Lanes{1});
+
 inline Lanes load(const double* from) {
   Lanes lanes;
   std::memcpy(&lanes, from, sizeof lanes);

@@ -63,7 +63,7 @@ std::optional<Chunk> skim_chunk(const Labels& labels, Row first) {
                            : starts;
   Lanes least_step = both(HUGE_VAL);
   Lanes latest_end = both(-HUGE_VAL);
-  auto passes = both(0) < both(0);  // each true comparison adds -1, and one with a NaN is false
+  LaneCounts passes{};
   for (Row i = 0; i < kChunkRows; i += 4) {
     const Lanes start_a = load(starts + i);
     const Lanes start_b = load(starts + i + 2);

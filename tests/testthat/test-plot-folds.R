@@ -15,6 +15,7 @@ test_that("folds are drawn as runs on a time axis", {
   expect_identical(plot$data$from, days(c(1, 4, 5, 9, 10, 11)))
   expect_identical(plot$data$to, days(c(4, 5, 9, 10, 11, 13)))
   expect_length(unique(ggplot2::layer_data(plot)$fill), 4)
+  expect_s3_class(ggplot2::layer_scales(plot)$x, "ScaleContinuousDate")
 })
 
 test_that("the picture's size does not follow the rows", {

@@ -1,0 +1,28 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Rules and objects
+    contents: [purgefold-rules, purgefold-folds, purgefold-conditions]
+  - title: Make folds
+    contents:
+      - has_concept("splitters")
+  - title: Audit folds
+    contents:
+      - has_concept("audits")
+  - title: Convert folds
+    contents:
+      - has_concept("conversions")
+  - title: Backtest
+    contents:
+      - has_concept("backtests")
+  - title: Data
+    contents: [stock_panel]
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents: [purgefold, choosing, auditing, modelling, backtesting]
+  - title: Look-up
+    navbar: Look-up
+    contents: [other-tools, performance]

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs the tests under AddressSanitizer and UBSan, on Linux with GCC: bash tools/sanitize.sh
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+cat > "$work/Makevars" <<EOF
+CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS $sanitizers
+LDFLAGS += $sanitizers
+EOF
+
+R_LIBS=$(Rscript -e 'source("tools/setup.R"); use_private_library(); cat(Sys.getenv("R_LIBS"))')
+export R_LIBS="$work:$R_LIBS"
+R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2 \
+  R CMD INSTALL --preclean --clean --no-test-load --library="$work" . > "$work/log" 2>&1 ||
+  { cat "$work/log"; exit 1; }
+
+# R itself is not instrumented, so the runtime is loaded ahead of it. R frees nothing at exit.
+# The files left out test other packages' compiled code, or other processes.
+compiler=$(R CMD config CXX17)
+runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so)"
+LD_PRELOAD="$runtime" ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 Rscript -e \
+  'source("tools/setup.R"); quit(status = run_tests("^(?!tidymodels|handover|progress|print-audit)"))'
