@@ -9,7 +9,8 @@
 #'
 #' Each fold remembers its id, labels and spans, so it can be audited alone, and `[` on an index
 #' list keeps them. As in rsample, an rset stays one while it keeps all its rows and its `splits`
-#' and `id` columns, and becomes a tibble otherwise. That tibble can still be audited.
+#' and `id` columns, and becomes a tibble otherwise. That tibble can still be audited. Compare folds
+#' from different calls with [all.equal()], not [identical()].
 #'
 #' @section Memory:
 #' A fold stores no row numbers. They are derived when you read `fold$train`, `fold$test` or a

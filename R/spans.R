@@ -163,6 +163,8 @@ object_span <- function(x) {
   } else if (inherits(x, c("difftime", "Duration"))) {
     seconds <- as.double(x, units = "secs")
     if (!is.na(seconds)) time_span(format(x), seconds = seconds)
+  } else if (inherits(x, "nanoduration")) {
+    if (!is.na(x)) time_span(format(x), seconds = as.double(as_ticks(x)) / 1e9)
   } else if (identical(class(x), "AsIs") && is_number(unclass(x))) {
     new_span("own", as.double(x))
   }

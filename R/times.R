@@ -43,6 +43,9 @@ read_times <- function(x, arg, call, text_zone = "UTC") {
   if (inherits(x, "AsIs")) {
     class(x) <- setdiff(class(x), "AsIs")
   }
+  if (inherits(x, "ts")) {
+    x <- as.double(x)
+  }
   if (inherits(x, "POSIXlt")) {
     x <- as.POSIXct(x)
   }
@@ -92,6 +95,9 @@ restore_times <- function(values, type) {
     values <- as.integer(values)
   }
   attributes(values) <- type$attributes
+  if (inherits(values, "IDate") && !is.integer(values)) {
+    class(values) <- "Date"
+  }
   if (type$kind == "nanotime") asS4(values) else values
 }
 

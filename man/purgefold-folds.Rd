@@ -16,7 +16,8 @@ What a splitter returns depends on its \code{data}.
 
 Each fold remembers its id, labels and spans, so it can be audited alone, and \code{[} on an index
 list keeps them. As in rsample, an rset stays one while it keeps all its rows and its \code{splits}
-and \code{id} columns, and becomes a tibble otherwise. That tibble can still be audited.
+and \code{id} columns, and becomes a tibble otherwise. That tibble can still be audited. Compare folds
+from different calls with \code{\link[=all.equal]{all.equal()}}, not \code{\link[=identical]{identical()}}.
 }
 \section{Memory}{
 

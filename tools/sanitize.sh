@@ -16,9 +16,10 @@ R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2 \
   R CMD INSTALL --preclean --clean --no-test-load --library="$work" . > "$work/log" 2>&1 ||
   { cat "$work/log"; exit 1; }
 
-# R itself is not instrumented, so the runtime is loaded ahead of it. R frees nothing at exit.
+# R itself is not instrumented, so the runtime is loaded ahead of it, with the libraries whose
+# functions it wraps: exceptions, and the XDR that R reads its files with. R frees nothing at exit.
 # The files left out test other packages' compiled code, or other processes.
 compiler=$(R CMD config CXX17)
-runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so)"
+runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so) libtirpc.so.3"
 LD_PRELOAD="$runtime" ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 Rscript -e \
   'source("tools/setup.R"); quit(status = run_tests("^(?!tidymodels|handover|progress|print-audit)"))'

@@ -15,20 +15,18 @@ test_that("a long run shows a progress bar", {
   expect_match(paste(run$stdout, run$stderr), "Ranking trials")
 })
 
+# A time limit strikes where Ctrl-C does, and also in a job that ignores signals.
 test_that("the engine can be interrupted", {
   skip_without_workers("callr")
-  skip_on_os("windows")
-  session <- callr::r_session$new()
-  withr::defer(session$close())
-  session$run(function() loadNamespace("purgefold"))
-  session$call(function() {
+  outcome <- callr::r(function() {
     trials <- matrix(stats::rnorm(48 * 20000), 48)
-    tryCatch(purgefold::probability_of_backtest_overfitting(trials, 24), interrupt = function(e) {
-      "stopped"
-    })
+    purgefold::probability_of_backtest_overfitting(trials, 2)
+    setTimeLimit(elapsed = 1, transient = TRUE)
+    tryCatch(
+      purgefold::probability_of_backtest_overfitting(trials, 24),
+      interrupt = function(condition) "stopped",
+      error = function(condition) if (grepl("time limit", conditionMessage(condition))) "stopped"
+    )
   })
-  Sys.sleep(2)
-  session$interrupt()
-  expect_identical(session$poll_process(20000), "ready")
-  expect_identical(session$read()$result, "stopped")
+  expect_identical(outcome, "stopped")
 })

@@ -49,6 +49,7 @@ test_that("every class of time gives the same folds, in any machine's time zone"
     }
   }
   expect_identical(rows_from(as.integer, I), expected)
+  expect_identical(rows_from(stats::ts, I), expected)
   expect_identical(rows_from(function(x) x / 10 - 7, function(count) I(count / 10)), expected)
   expect_identical(rows_from(function(x) x + 2^52, I), expected)
 })
@@ -75,6 +76,7 @@ test_that("nanotime is exact, before 1970 too", {
   in_ns <- function(count) paste(count, "ns")
   expect_identical(rows_from(function(x) nanos(x - 100), in_ns), expected)
   expect_identical(rows_from(function(x) nanos(x + bit64::as.integer64(2)^61L), in_ns), expected)
+  expect_identical(rows_from(nanos, nanotime::as.nanoduration), expected)
   expect_identical(rows_from(bit64::as.integer64, I), expected)
 
   start <- nanotime::as.nanotime("2024-01-31T10:00:00.000000007+00:00")
@@ -107,6 +109,7 @@ test_that("months are compared as months", {
 test_that("files give the same folds however they are read", {
   skip_without("readr", "data.table")
   expected <- rows_from(identity, I)
+  expect_identical(end_of(data.table::as.IDate(days(0)), "36 hours"), days(1.5))
   file <- withr::local_tempfile(fileext = ".csv")
   readers <- list(
     utils::read.csv,
