@@ -151,7 +151,7 @@ split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
 
 assessment_rows <- function(split) {
   is_permutation <- !is.null(split$col_id)
-  if (is_permutation) integer() else as.integer(split, data = "assessment")
+  if (is_permutation) integer() else rsample::complement(split)
 }
 
 caret_parts <- function(control, call) {

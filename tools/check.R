@@ -18,14 +18,13 @@ run <- function(program, ...) {
   }
 }
 
-# Nothing here may need the network. Debugging symbols would be most of the installed size.
+# Nothing here may need the network.
 Sys.setenv(
   MAKEFLAGS = "-j2",
   NOT_CRAN = "false",
   `_R_CHECK_CRAN_INCOMING_REMOTE_` = "false",
   `_R_CHECK_SYSTEM_CLOCK_` = "false",
-  `_R_CHECK_FORCE_SUGGESTS_` = "false",
-  `_R_SHLIB_STRIP_` = "true"
+  `_R_CHECK_FORCE_SUGGESTS_` = "false"
 )
 run("R", "CMD", "build", shQuote(root))
 tarball <- dir(pattern = "[.]tar[.]gz$")
