@@ -19,6 +19,7 @@ test_that("a long run shows a progress bar", {
 test_that("the engine can be interrupted", {
   skip_without_workers("callr")
   outcome <- callr::r(function() {
+    options(cli.progress_show_after = Inf)
     trials <- matrix(stats::rnorm(48 * 20000), 48)
     purgefold::probability_of_backtest_overfitting(trials, 2)
     setTimeLimit(elapsed = 1, transient = TRUE)
