@@ -157,6 +157,17 @@ compare(
   list(`plain R` = function() plain_pbo(trials, 16))
 )
 
+# Folds then copy their times, which data.table could reorder in place.
+invisible(loadNamespace("data.table"))
+compare(
+  "10 choose 2, 1M rows, data.table loaded",
+  function() cpcv(million),
+  list(
+    `plain R` = function() plain_cpcv(million, 10, 2)
+  )
+)
+unloadNamespace("data.table")
+
 large <- minute_bars(1e7)
 compare(
   "10 choose 2, 10M rows",
@@ -171,16 +182,6 @@ compare(
   function() cpcv(shuffled),
   list(
     `order()` = function() order(shuffled$starts)
-  )
-)
-
-# Folds then copy their times, which data.table could reorder in place.
-invisible(loadNamespace("data.table"))
-compare(
-  "10 choose 2, 1M rows, data.table loaded",
-  function() cpcv(million),
-  list(
-    `plain R` = function() plain_cpcv(million, 10, 2)
   )
 )
 

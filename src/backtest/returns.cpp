@@ -36,8 +36,9 @@ Growth growth(const arma::vec& returns, bool compound) {
 double mean_correlation(const arma::mat& returns) {
   arma::vec sum(returns.n_rows, arma::fill::zeros);
   for (arma::uword j = 0; j < returns.n_cols; ++j) {
-    const arma::vec centred = returns.col(j) - arma::mean(returns.col(j));
-    sum += centred / std::sqrt(arma::accu(arma::square(centred)));
+    const arma::vec series = returns.unsafe_col(j);
+    const double mean = arma::mean(series);
+    sum += (series - mean) / std::sqrt(arma::accu(arma::square(series - mean)));
   }
   const auto count = static_cast<double>(returns.n_cols);
   return (arma::accu(arma::square(sum)) - count) / (count * (count - 1));
