@@ -85,3 +85,15 @@ test_that("incomplete and overlapping paths are refused", {
     refusal(backtest_paths(overlapping, fold_numbers(overlapping)))
   })
 })
+
+test_that("predictions that cannot be joined, and paths past the limit, are refused", {
+  folds <- purged_kfold(4, 2)
+  twice <- function(...) list(data.frame(...), data.frame(...))
+  expect_snapshot({
+    refusal(backtest_paths(folds, list(list(1, 2), 3:4)))
+    refusal(backtest_paths(folds, twice(.row = c("1", "2"))))
+    refusal(backtest_paths(folds, twice(.config = c("a", "b"))))
+    refusal(backtest_paths(train_test_split(4, 0), list(NULL)))
+    refusal(backtest_paths(combinatorial_purged_cv(2e9), list()))
+  })
+})

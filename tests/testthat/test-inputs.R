@@ -81,3 +81,10 @@ test_that("index lists load neither rsample nor ggplot2", {
   })
   expect_identical(intersect(c("rsample", "ggplot2"), loaded), character())
 })
+
+test_that("dates in a factor count as a time column", {
+  frame <- data.frame(day = factor(format(days(1:6))))
+  expect_input_error(train_test_split(frame, 2), "prediction_times")
+  split <- train_test_split(frame[6:1, , drop = FALSE], 2, prediction_times = day)
+  expect_identical(sides(split, "test"), list(1:2))
+})

@@ -58,3 +58,10 @@ test_that("empty cells are dropped, and bad groups are refused", {
   })
   expect_identical(sides(folds, "test"), list(1:4, 5:8, 9:12))
 })
+
+test_that("groups that start together go by value, also as 64-bit integers", {
+  skip_without("bit64")
+  groups <- bit64::as.integer64(c(5, -1, -7, 2, 0))
+  folds <- purged_group_kfold(5, groups, 5, purge = 0, prediction_times = c(1, 1, 1, 1, 2))
+  expect_identical(sides(folds, "test"), list(3L, 2L, 4L, 1L, 5L))
+})

@@ -93,3 +93,13 @@ test_that("a share of no bars warns", {
   expect_snapshot(folds <- purged_kfold(20, purge = 0.01, embargo = 0.02))
   expect_identical(both_of(folds), both_of(purged_kfold(20)))
 })
+
+test_that("a span that the times cannot hold is refused", {
+  skip_without("bit64")
+  ticks <- bit64::as.integer64(1:10)
+  late <- new_york("2024-01-01") + 8.9e12 + 1:10
+  expect_snapshot({
+    refusal(purged_kfold(10, 2, prediction_times = ticks, horizon = I(2.5)))
+    refusal(purged_kfold(10, 2, prediction_times = late, horizon = "5000 years"))
+  })
+})
