@@ -123,7 +123,12 @@ format_length <- function(length, type) {
   count_of(signif(length / units[[unit]], 2), names(units)[[unit]])
 }
 
-format_fields <- function(fields) paste(format(paste0(names(fields), ":")), fields)
+format_fields <- function(fields, width = Inf) {
+  heads <- format(paste0(names(fields), ": "))
+  indent <- strrep(" ", nchar(heads[[1]]))
+  wrap <- function(text, head) strwrap(text, width, initial = head, prefix = indent)
+  unlist(Map(wrap, fields, heads), use.names = FALSE)
+}
 
 # A table as lines of text: the first column to the left, the others to the right.
 format_table <- function(columns, left = 1) {

@@ -102,7 +102,7 @@ print.purgefold_audit <- function(x, ..., n = 20) {
   table$id <- shorten(table$id, max(spare, 6))
   writeLines(c(
     strwrap(audit_verdict(x), 80),
-    if (!is.null(settings)) unlist(lapply(format_fields(settings), wrap_field)),
+    if (!is.null(settings)) format_fields(settings, 80),
     "",
     format_table(table, left = c(1, 7)),
     table_note(x, n),
@@ -110,8 +110,6 @@ print.purgefold_audit <- function(x, ..., n = 20) {
   ))
   invisible(x)
 }
-
-wrap_field <- function(line) if (nchar(line) <= 80) line else strwrap(line, 80, exdent = 9)
 
 #' @exportS3Method knitr::knit_print
 knit_print.purgefold_audit <- function(x, ..., n = 50) {

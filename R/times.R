@@ -193,7 +193,7 @@ check_same_kind <- function(times, type, arg, call) {
     stop_input(
       "{.arg {arg}} holds {kind_names[[times$type$kind]]}, but {.arg prediction_times} are
        {kind_names[[type$kind]]}.",
-      i = "Convert one to the other's class, so that it is clear where each label ends.",
+      i = "Convert one to the other's class, so that it is clear which comes first.",
       call = call
     )
   }
