@@ -96,6 +96,29 @@ compare(
     `order()` = function() order(shuffled$starts)
   )
 )
+panel <- lapply(minute_bars(2000)[-1], rep, 500)
+panel$n <- 1e6
+compare(
+  "10 choose 2, 1M rows of 500 assets, by asset",
+  function() cpcv(panel),
+  list(`order()` = function() order(panel$starts))
+)
+by_horizon <- function(starts, horizon) {
+  function() purged_kfold(1e6, prediction_times = starts, horizon = horizon)
+}
+compare(
+  '5 folds, 1M rows, `horizon = "1 day"` in UTC',
+  by_horizon(million$starts, "1 day"),
+  list(`"24 hours"` = by_horizon(million$starts, "24 hours"))
+)
+new_york <- .POSIXct(million$starts, "America/New_York")
+compare(
+  "the same in New York",
+  by_horizon(new_york, "1 day"),
+  list(`only adding the day` = function() {
+    timechange::time_add(new_york, day = 1, roll_dst = c("boundary", "post"))
+  })
+)
 compare(
   "16 choose 8, 20,000 rows",
   function() cpcv(medium, 16, 8),
