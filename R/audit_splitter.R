@@ -126,7 +126,7 @@ bind_parts <- function(frames, call) {
 
 audit_part <- function(part, call) {
   labels <- part$timeline$labels
-  report <- progress_reporter("Auditing folds", length(part$id))
+  report <- progress_reporter("Auditing folds", length(part$id), call)
   codes <- group_codes(part$groups, part$timeline)
   held <- with_engine(cpp_measure(part$timeline, part$train, part$test, codes, report), call)
   stages <- stage_counts(part, call)
@@ -167,7 +167,7 @@ stage_counts <- function(part, call) {
     stages <- c("candidates", "purged", "embargoed", "dropped", "added")
     return(rlang::rep_named(stages, list(rep(NA_integer_, length(part$id)))))
   }
-  report <- progress_reporter("Counting removed rows", length(part$id))
+  report <- progress_reporter("Counting removed rows", length(part$id), call)
   with_engine(cpp_count_stages(part$plan, part$numbers, part$train, report), call)
 }
 

@@ -37,7 +37,7 @@ backtest_paths <- function(folds, predictions = NULL) {
   call <- current_env()
   check_given("folds", call)
   part <- only_part(judged_parts(folds, new_request(), call, with_inner = FALSE), call)
-  report <- progress_reporter("Assembling paths", 4)
+  report <- progress_reporter("Assembling paths", 4, call)
   report(0)
   layout <- path_layout(part, call)
   report(1)

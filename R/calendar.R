@@ -140,7 +140,8 @@ shift_column <- function(times, span, type, call) {
   ids <- if (is_sorted) vctrs::vec_identify_runs(keys) else vctrs::vec_group_id(keys)
   distinct <- double(attr(ids, "n"))
   distinct[ids] <- times
-  in_batches(distinct, function(x) shift_times(x, span, type, call), "Adding calendar time")[ids]
+  shift <- function(x) shift_times(x, span, type, call)
+  in_batches(distinct, shift, "Adding calendar time", call)[ids]
 }
 
 # The first boundary of a calendar unit at or after a stored time.

@@ -20,7 +20,8 @@ listed_scheme <- function(candidates, tests) {
 # Runs the pipeline. `...` is more for the recipe.
 derive_folds <- function(timeline, scheme, title, call, ...) {
   plan <- list(timeline = timeline, scheme = scheme)
-  folds <- with_engine(cpp_derive(plan, progress_reporter("Making folds", scheme$size)), call)
+  report <- progress_reporter("Making folds", scheme$size, call)
+  folds <- with_engine(cpp_derive(plan, report), call)
   folds$plan <- plan
   folds$numbers <- seq_len(scheme$size)
   folds$recipe <- list(

@@ -31,7 +31,7 @@ find_leaks <- function(
 part_leaks <- function(part, call, checks_overlap = can_judge(part$timeline$labels)) {
   timeline <- part$timeline
   labels <- timeline$labels
-  report <- progress_reporter("Finding leaks", length(part$id))
+  report <- progress_reporter("Finding leaks", length(part$id), call)
   codes <- group_codes(part$groups, timeline)
   found <- with_engine(
     cpp_leaks(timeline, part$train, part$test, codes, checks_overlap, report),

@@ -71,7 +71,7 @@ ascending <- function(vectors) {
 }
 
 with_digests <- function(folds, timeline, call) {
-  report <- progress_reporter("Reading folds", length(folds$train))
+  report <- progress_reporter("Reading folds", length(folds$train), call)
   folds$digests <- with_engine(cpp_digests(timeline, folds$train, folds$test, report), call)
   folds
 }

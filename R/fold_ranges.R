@@ -41,7 +41,7 @@ fold_roles <- c("train", "test", "purged", "embargoed", "unused", "leaking")
 part_ranges <- function(part, call, marks_leaks = FALSE, resolution = 0) {
   # The stages are runs in the order that made them, which new times may have changed.
   plan <- if (identical(part$recipe$labels$order, part$timeline$labels$order)) part$plan
-  report <- progress_reporter("Reading folds", length(part$id))
+  report <- progress_reporter("Reading folds", length(part$id), call)
   with_engine(
     cpp_ranges(
       part$timeline,

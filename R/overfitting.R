@@ -84,7 +84,7 @@ probability_of_backtest_overfitting <- function(
       cells$excluded,
       n_splits,
       if (!is.null(metric)) cell_metric(metric, returns, cells$edges, call),
-      progress_reporter("Ranking trials", n_splits)
+      progress_reporter("Ranking trials", n_splits, call)
     ),
     `std::domain_error` = function(error) stop_short_half(call)
   )

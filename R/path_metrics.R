@@ -46,7 +46,8 @@ path_metrics <- function(paths, returns, ..., periods_per_year = NULL, compound 
     check_number(periods_per_year, "periods_per_year", call, periods_per_year > 0, "above zero")
   }
   series <- bar_returns(paths, enquo(returns), call)
-  figures <- vapply(series$bars, function(bars) series_figures(bars$return, compound), double(4))
+  measure <- function(bars) series_figures(bars$return, compound)
+  figures <- do.call(cbind, map_with_progress(series$bars, measure, "Measuring paths", call))
   n_bars <- vapply(series$bars, function(bars) length(bars$return), 1L)
   years <- n_bars / (periods_per_year %||% NA_real_)
   total <- figures[3, ]
@@ -100,8 +101,7 @@ bar_returns <- function(paths, returns, call) {
     bare(paths$time)
   }
   groups <- sorted_groups(bare_tibble(paths)[intersect(c(".config", "path"), names(paths))])
-  bars <- lapply(cli::cli_progress_along(groups$loc, "Measuring paths"), function(i) {
-    lines <- groups$loc[[i]]
+  bars <- map_with_progress(groups$loc, stage = "Reading paths", call = call, function(lines) {
     own_times <- times[lines]
     if (is.unsorted(own_times) %in% c(TRUE, NA)) {
       lines <- lines[order(own_times, method = "radix")]

@@ -1,21 +1,38 @@
-# A function of the steps done. It draws nothing until first called, so quick jobs pay nothing.
-progress_reporter <- function(name, total, env = caller_env()) {
-  force(env)
-  bar <- NULL
+# A function of the steps done in one stage of the user's `call`. The stages share one bar, kept in
+# that call's frame, so that several short ones add up to cli's two seconds. Nothing is made until
+# the first report, so quick jobs pay nothing.
+progress_reporter <- function(stage, total, call) {
   function(done) {
-    bar <<- bar %||% cli::cli_progress_bar(name, total = total, .envir = env)
-    cli::cli_progress_update(set = done, id = bar, .envir = env)
+    call$.progress_bar <- call$.progress_bar %||%
+      cli::cli_progress_bar(
+        format = "{cli::pb_status} {cli::pb_bar} {cli::pb_percent} | {cli::pb_elapsed}",
+        auto_terminate = FALSE,
+        .envir = call
+      )
+    cli::cli_progress_update(
+      set = done,
+      total = total,
+      status = stage,
+      id = call$.progress_bar,
+      .envir = call
+    )
   }
 }
 
+map_with_progress <- function(x, f, stage, call) {
+  report <- progress_reporter(stage, length(x), call)
+  lapply(seq_along(x), function(i) {
+    report(i - 1)
+    f(x[[i]])
+  })
+}
+
 # Applies `convert` to a long vector a piece at a time, so that the user can interrupt it.
-in_batches <- function(x, convert, name, size = 2^18) {
+in_batches <- function(x, convert, stage, call, size = 2^18) {
   if (length(x) <= size) {
     return(convert(x))
   }
+  convert_from <- function(first) convert(x[first:min(first + size - 1, length(x))])
   firsts <- seq(1, length(x), by = size)
-  pieces <- lapply(cli::cli_progress_along(firsts, name), function(i) {
-    convert(x[firsts[[i]]:min(firsts[[i]] + size - 1, length(x))])
-  })
-  unlist(pieces, use.names = FALSE)
+  unlist(map_with_progress(firsts, convert_from, stage, call), use.names = FALSE)
 }

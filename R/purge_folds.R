@@ -103,7 +103,9 @@ repair_part <- function(part, like, finalize, call) {
 
 finalize_folds <- function(folds, finalize, call) {
   timeline <- folds$plan$timeline
-  for (i in cli::cli_progress_along(folds$train, "Finalizing folds")) {
+  report <- progress_reporter("Finalizing folds", length(folds$train), call)
+  for (i in seq_along(folds$train)) {
+    report(i - 1)
     rows <- finalize(cpp_fresh(folds$train[[i]]), cpp_fresh(folds$test[[i]]))
     name <- function(...) paste("The rows that `finalize` returns for", folds$recipe$ids[[i]])
     check_row_numbers(list(rows), timeline$labels$n, name, call)

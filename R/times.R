@@ -125,7 +125,7 @@ read_seconds <- function(text, format) bare(lubridate::fast_strptime(text, forma
 parse_iso_text <- function(x, arg, call, zone) {
   x <- as.character(x)
   forms <- character()
-  seconds <- in_batches(x, name = "Reading times", function(text) {
+  seconds <- in_batches(x, stage = "Reading times", call = call, function(text) {
     # A column nearly always has one format, so the one that reads its first value goes first.
     formats <- iso_formats[order(is.na(vapply(iso_formats, read_seconds, 1, text = text[1])))]
     seconds <- read_seconds(text, formats[[1]])

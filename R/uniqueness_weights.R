@@ -56,9 +56,10 @@ part_weights <- function(part, normalize, call) {
       call = call
     )
   }
+  progress_reporter("Reading labels", 1, call)(0)
   bars <- with_engine(cpp_label_bars(with_exclusion(part$timeline, call)), call)
-  lapply(cli::cli_progress_along(part$train, "Weighing rows"), function(i) {
-    rows <- cpp_fresh(part$train[[i]])
+  map_with_progress(part$train, stage = "Weighing rows", call = call, function(train) {
+    rows <- cpp_fresh(train)
     uniqueness <- cpp_uniqueness(bars$own[rows], bars$reach[rows])
     if (normalize) uniqueness / mean(uniqueness) else uniqueness
   })

@@ -149,14 +149,15 @@ counted_windows <- function(spans, window, n_splits, partial, timeline, call) {
     scheme$train_begins <- rows_before(starts - bars$train)
   }
   if (window == "refill") {
-    scheme$train_begins <- refill_begins(timeline, scheme, bars$train)
+    scheme$train_begins <- refill_begins(timeline, scheme, bars$train, call)
   }
   scheme
 }
 
-refill_begins <- function(timeline, scheme, bars) {
+refill_begins <- function(timeline, scheme, bars, call) {
   plan <- list(timeline = timeline, scheme = scheme)
-  cpp_refill_begins(plan, min(bars, max_rows), progress_reporter("Filling windows", scheme$size))
+  report <- progress_reporter("Filling windows", scheme$size, call)
+  cpp_refill_begins(plan, min(bars, max_rows), report)
 }
 
 timed_windows <- function(spans, window, n_splits, timeline, call) {
@@ -188,7 +189,7 @@ timed_windows <- function(spans, window, n_splits, timeline, call) {
     is_refill <- window == "refill"
     from <- starts[kept]
     if (is_refill) {
-      from <- stored_starts(timeline$labels, refill_begins(timeline, scheme, 1) + 1L)
+      from <- stored_starts(timeline$labels, refill_begins(timeline, scheme, 1, call) + 1L)
     }
     scheme$train_begins <- cpp_rows_before(timeline, shift(from, spans$train, -1), is_refill)
   }

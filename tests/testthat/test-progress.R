@@ -1,5 +1,18 @@
 test_that("batches give what one call would", {
-  expect_identical(in_batches(1:10, function(x) x * 2, "Doubling", size = 3), 1:10 * 2)
+  double_all <- function(x) in_batches(x, function(x) x * 2, "Doubling", environment(), size = 3)
+  expect_identical(double_all(1:10), 1:10 * 2)
+})
+
+test_that("the stages of a call share a bar, which ends with the call", {
+  withr::local_options(cli.progress_show_after = Inf)
+  before <- cli::cli_progress_num()
+  bars_in_stages <- function() {
+    call <- environment()
+    count <- function(x) cli::cli_progress_num() - before
+    c(map_with_progress(1:2, count, "First", call), map_with_progress(1, count, "Second", call))
+  }
+  expect_equal(unlist(bars_in_stages()), c(1, 1, 1))
+  expect_identical(cli::cli_progress_num(), before)
 })
 
 test_that("a long run shows a progress bar", {
