@@ -37,6 +37,7 @@ derive_folds <- function(timeline, scheme, title, call, ...) {
 
 dress_folds <- function(folds, data, call, way_out = "Use a shorter purge, embargo or label.") {
   check_trainable(folds, is_fatal = is.data.frame(data), way_out, call)
+  step_reporter("Storing folds", 1, length(folds$train), call, least = 1e5)(0)
   if (is.data.frame(data)) new_purged_rset(folds, data) else new_index_list(new_pairs(folds))
 }
 

@@ -31,17 +31,21 @@ find_leaks <- function(
 part_leaks <- function(part, call, checks_overlap = can_judge(part$timeline$labels)) {
   timeline <- part$timeline
   labels <- timeline$labels
+  step <- step_reporter("Finding leaks", 4, labels$n, call)
+  step(0)
   report <- progress_reporter("Finding leaks", length(part$id), call)
   codes <- group_codes(part$groups, timeline)
   found <- with_engine(
     cpp_leaks(timeline, part$train, part$test, codes, checks_overlap, report),
     call
   )
+  step(1)
   sorted <- order(found$fold, row_numbers(labels, found$row + 1L), method = "radix")
   fold <- found$fold[sorted]
   place <- found$row[sorted] + 1L
   test_place <- found$test_row[sorted] + 1L
   rows <- row_numbers(labels, place)
+  step(2)
   columns <- list(
     id = (part$keys$id %||% part$id)[fold],
     kind = c("temporal", "embargo", "group")[found$kind[sorted]],
@@ -52,6 +56,7 @@ part_leaks <- function(part, call, checks_overlap = can_judge(part$timeline$labe
     test_prediction_time = start_times(labels, test_place),
     test_evaluation_time = end_times(timeline, test_place)
   )
+  step(3)
   columns$group <- unname(part$groups[rows])
   vctrs::new_data_frame(c(columns, lapply(part$keys[-1], `[`, fold)))
 }

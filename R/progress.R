@@ -19,6 +19,11 @@ progress_reporter <- function(stage, total, call) {
   }
 }
 
+# For work in a few long steps, which report whatever the time. Small inputs skip the bar's cost.
+step_reporter <- function(stage, steps, size, call, least = 5e6) {
+  if (size < least) identity else progress_reporter(stage, steps, call)
+}
+
 map_with_progress <- function(x, f, stage, call) {
   report <- progress_reporter(stage, length(x), call)
   lapply(seq_along(x), function(i) {

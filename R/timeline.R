@@ -8,7 +8,7 @@ new_timeline <- function(n, prediction_times, evaluation_times, horizon, call, i
   labels <- new_labels(n, prediction_times, evaluation_times, horizon, call)
   scan <- cpp_scan(labels)
   if (!scan$is_sorted) {
-    labels <- sort_labels(labels)
+    labels <- sort_labels(labels, call)
     scan <- cpp_scan(labels)
   } else if (is_kept) {
     labels$start <- snapshot(labels$start)
@@ -90,13 +90,17 @@ tolerance_of <- function(labels) {
   if (is_exact) 0 else tolerance
 }
 
-sort_labels <- function(labels) {
+sort_labels <- function(labels, call) {
+  report <- step_reporter("Sorting rows", 4, labels$n, call)
+  report(0)
   labels$order <- if (labels$clock == "ticks") {
     vctrs::vec_order(as_ticks(labels$start))
   } else {
     order(bare(labels$start), method = "radix")
   }
+  report(2)
   labels$start <- cpp_gather(labels$start, labels$order)
+  report(3)
   if (!is.null(labels$horizon$ends)) {
     labels$horizon$ends <- cpp_gather(labels$horizon$ends, labels$order)
   }

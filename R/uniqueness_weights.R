@@ -56,7 +56,7 @@ part_weights <- function(part, normalize, call) {
       call = call
     )
   }
-  progress_reporter("Reading labels", 1, call)(0)
+  step_reporter("Reading labels", 1, part$timeline$labels$n, call)(0)
   bars <- with_engine(cpp_label_bars(with_exclusion(part$timeline, call)), call)
   map_with_progress(part$train, stage = "Weighing rows", call = call, function(train) {
     rows <- cpp_fresh(train)

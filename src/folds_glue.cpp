@@ -117,6 +117,7 @@ SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers) {
   SEXP symbol = Rf_install("fold");
   const Rcpp::List copies(count);
   for (R_xlen_t i = 0; i < count; ++i) {
+    if ((count - i) % 1024 == 0) Rcpp::checkUserInterrupt();
     SEXP copy = SET_VECTOR_ELT(copies, i, Rf_shallow_duplicate(model));
     for (R_xlen_t j = 0; j < Rf_xlength(columns); ++j) {
       SET_VECTOR_ELT(copy, first + j, purgefold::element(VECTOR_ELT(columns, j), i));

@@ -15,6 +15,16 @@ test_that("the stages of a call share a bar, which ends with the call", {
   expect_identical(cli::cli_progress_num(), before)
 })
 
+test_that("only large inputs pay for a bar", {
+  withr::local_options(cli.progress_show_after = Inf)
+  bars_made <- function(size) {
+    before <- cli::cli_progress_num()
+    step_reporter("Sorting", 2, size, environment())(0)
+    cli::cli_progress_num() - before
+  }
+  expect_equal(c(bars_made(1e3), bars_made(1e8)), c(0, 1))
+})
+
 test_that("a long run shows a progress bar", {
   skip_without_workers("callr")
   script <- withr::local_tempfile(
