@@ -49,8 +49,8 @@ dress_fold <- function(folds, data, call, way_out, class = "initial_split") {
 
 check_trainable <- function(folds, is_fatal, way_out, call) {
   empty <- folds$numbers[lengths(folds$train) == 0]
-  ids <- if (length(empty) > 0) fold_ids(folds$recipe, empty)
-  if (is.null(ids)) {
+  ids <- fold_ids(folds$recipe, empty)
+  if (length(ids) == 0) {
     return(invisible())
   }
   message <- c(

@@ -103,14 +103,13 @@ repair_part <- function(part, like, finalize, call) {
 
 finalize_folds <- function(folds, finalize, call) {
   timeline <- folds$plan$timeline
-  report <- progress_reporter("Finalizing folds", length(folds$train), call)
-  for (i in seq_along(folds$train)) {
-    report(i - 1)
+  final_rows <- function(i) {
     rows <- finalize(cpp_fresh(folds$train[[i]]), cpp_fresh(folds$test[[i]]))
     name <- function(...) paste("The rows that `finalize` returns for", folds$recipe$ids[[i]])
     check_row_numbers(list(rows), timeline$labels$n, name, call)
-    folds$train[i] <- ascending(list(rows))
+    ascending(list(rows))[[1]]
   }
+  folds$train <- map_with_progress(seq_along(folds$train), final_rows, "Finalizing folds", call)
   with_digests(folds, timeline, call)
 }
 

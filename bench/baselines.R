@@ -8,6 +8,11 @@ minute_bars <- function(n) {
   list(n = n, starts = starts, ends = starts + 60 * sample.int(50, n, TRUE))
 }
 
+shuffle <- function(bars) {
+  rows <- sample.int(bars$n)
+  list(n = bars$n, starts = bars$starts[rows], ends = bars$ends[rows])
+}
+
 plain_cpcv <- function(bars, n_groups, n_test, embargo = bars$n %/% 100) {
   starts <- unclass(bars$starts)
   ends <- unclass(bars$ends)

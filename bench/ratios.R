@@ -22,11 +22,6 @@ cpcv <- function(bars, n_groups = 10, n_test = 2) {
   )
 }
 
-shuffle <- function(bars) {
-  rows <- sample.int(bars$n)
-  list(n = bars$n, starts = bars$starts[rows], ends = bars$ends[rows])
-}
-
 each_side <- function(folds, use) {
   for (fold in folds) {
     use(fold$train)

@@ -42,10 +42,7 @@ grouped <- function(make_groups) {
 
 shapes <- list(
   "sorted rows" = audited_cpcv(identity),
-  "shuffled rows" = audited_cpcv(function(bars) {
-    rows <- sample.int(bars$n)
-    list(n = bars$n, starts = bars$starts[rows], ends = bars$ends[rows])
-  }),
+  "shuffled rows" = audited_cpcv(shuffle),
   "500 assets, sorted by asset" = audited_cpcv(function(bars) {
     starts <- rep(bars$starts[seq_len(max(bars$n / 500, 10))], length.out = bars$n)
     list(n = bars$n, starts = starts, ends = starts + 60)
