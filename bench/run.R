@@ -7,7 +7,7 @@
 
 source("tools/setup.R")
 args <- commandArgs(trailingOnly = TRUE)
-suite <- match.arg(c(args, "ratios")[[1]], c("ratios", "scaling", "limits", "optimism"))
+suite <- match.arg(c(args, "ratios")[[1]], sub("[.]R$", "", dir("bench")))
 install_purgefold(also = c("nanotime", "ranger", names(declared_packages("Config/Needs/tests"))))
 library(purgefold)
 options(cli.progress_show_after = Inf)
