@@ -69,6 +69,10 @@ cpp_occupied_steps <- function(timeline, origin, step, length, first, most) {
     .Call(`_purgefold_cpp_occupied_steps`, timeline, origin, step, length, first, most)
 }
 
+cpp_pack_drafts <- function(timeline, candidates, tests, report) {
+    .Call(`_purgefold_cpp_pack_drafts`, timeline, candidates, tests, report)
+}
+
 cpp_refill_begins <- function(plan, bars, report) {
     .Call(`_purgefold_cpp_refill_begins`, plan, bars, report)
 }
@@ -109,8 +113,16 @@ cpp_scan <- function(labels) {
     .Call(`_purgefold_cpp_scan`, labels)
 }
 
-cpp_span_maxima <- function(timeline) {
-    .Call(`_purgefold_cpp_span_maxima`, timeline)
+cpp_margin_maxima <- function(timeline) {
+    .Call(`_purgefold_cpp_margin_maxima`, timeline)
+}
+
+cpp_are_valid_times <- function(labels, times) {
+    .Call(`_purgefold_cpp_are_valid_times`, labels, times)
+}
+
+cpp_places_of <- function(labels, numbers) {
+    .Call(`_purgefold_cpp_places_of`, labels, numbers)
 }
 
 cpp_gather <- function(column, numbers) {

@@ -25,7 +25,9 @@
 apply_purge <- function(train, test, prediction_times, evaluation_times, ..., purge = 0) {
   call <- current_env()
   check_no_dots(..., call = call)
-  cpp_survivors(one_fold_timeline(call, purge), train, test, of_embargo = FALSE)
+  margins <- new_margin_spec(purge, call = call)
+  timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
+  survivors(timeline, train, test, of_embargo = FALSE, call)
 }
 
 #' @rdname apply_purge
@@ -43,12 +45,10 @@ apply_embargo <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("embargo", call)
-  cpp_survivors(
-    one_fold_timeline(call, purge, embargo, embargo_from),
-    train,
-    test,
-    of_embargo = TRUE
-  )
+  parse_span(embargo, "embargo", call)
+  margins <- new_margin_spec(purge, embargo, embargo_from, call)
+  timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
+  survivors(timeline, train, test, of_embargo = TRUE, call)
 }
 
 #' @rdname apply_purge
@@ -63,23 +63,7 @@ compute_overlap_fraction <- function(
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  cpp_count_overlapping(one_fold_timeline(call, purge), train, test) / max(length(train), 1)
-}
-
-# `call` is the frame of a function with a fold and its times as arguments, which this checks.
-one_fold_timeline <- function(call, ...) {
-  check_given(c("train", "test", "prediction_times", "evaluation_times"), call)
-  for (arg in c("prediction_times", "evaluation_times")) {
-    if (length(call[[arg]]) == 0) {
-      stop_input("{.arg {arg}} must have a time for each row.", call = call)
-    }
-  }
-  n <- length(call$prediction_times)
-  timeline <- new_timeline(n, call$prediction_times, call$evaluation_times, NULL, call)
-  check_one_fold(call$train, call$test, n, call)
-  with_exclusion(timeline, call, ...)
-}
-
-check_one_fold <- function(train, test, n, call) {
-  check_row_numbers(list(train, test), n, function(i) c("`train`", "`test`")[[i]], call)
+  margins <- new_margin_spec(purge, call = call)
+  timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
+  count_overlapping(timeline, train, test, call) / max(length(train), 1)
 }

@@ -27,10 +27,12 @@ assert_no_temporal_leakage <- function(
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  leaks <- one_fold_leaks(one_fold_timeline(call, purge), train, test, call, checks_overlap = TRUE)
+  margins <- new_margin_spec(purge, call = call)
+  timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
+  leaks <- one_fold_leaks(timeline, train, test, call, checks_overlap = TRUE)
   stop_on_leaks(
     leaks,
-    "temporal_leakage",
+    "temporal",
     call,
     c(
       "Test labels overlap {count_of(length(rows), 'training row')}.",
@@ -56,10 +58,12 @@ assert_embargo_respected <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("embargo", call)
-  timeline <- one_fold_timeline(call, purge, embargo, embargo_from)
+  parse_span(embargo, "embargo", call)
+  margins <- new_margin_spec(purge, embargo, embargo_from, call)
+  timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
   stop_on_leaks(
     one_fold_leaks(timeline, train, test, call),
-    "embargo_violation",
+    "embargo",
     call,
     c(
       "The embargo covers {count_of(length(rows), 'training row')}.",
@@ -78,10 +82,10 @@ assert_groups_disjoint <- function(train, test, groups) {
   n <- max(length(groups), 1L)
   check_groups(groups, n, call)
   check_one_fold(train, test, n, call)
-  leaks <- one_fold_leaks(new_timeline(n, NULL, NULL, NULL, call), train, test, call, groups)
+  leaks <- one_fold_leaks(build_timeline(n, call = call), train, test, call, groups)
   stop_on_leaks(
     leaks,
-    "group_leakage",
+    "group",
     call,
     c(
       "The training and test sets share {count_of(length(unique(leaks$group)), 'group')}.",
@@ -94,17 +98,11 @@ assert_groups_disjoint <- function(train, test, groups) {
 }
 
 one_fold_leaks <- function(timeline, train, test, call, groups = NULL, checks_overlap = FALSE) {
-  part <- list(
-    timeline = timeline,
-    train = list(train),
-    test = list(test),
-    id = "",
-    groups = groups
-  )
+  part <- new_judged_part(new_part(list(train), list(test), ""), timeline, groups)
   part_leaks(part, call, checks_overlap)
 }
 
-stop_on_leaks <- function(leaks, class, call, message) {
+stop_on_leaks <- function(leaks, kind, call, message) {
   if (nrow(leaks) == 0) {
     return(invisible())
   }
@@ -115,16 +113,5 @@ stop_on_leaks <- function(leaks, class, call, message) {
     label = format_label(first$prediction_time, first$evaluation_time),
     test_label = format_label(first$test_prediction_time, first$test_evaluation_time)
   )
-  stop_purgefold(message, class, call, rows = facts$rows, env = facts)
-}
-
-format_label <- function(start, end) sprintf("[%s, %s)", format_time(start), format_time(end))
-
-format_time <- function(times) {
-  if (inherits(times, "POSIXct")) {
-    fraction <- if (any(bare(times) %% 1 != 0)) "%OS6" else "%S"
-    # format() cuts digits off, so half a microsecond makes it round.
-    return(format(times + 5e-7, paste0("%Y-%m-%d %H:%M:", fraction), usetz = TRUE))
-  }
-  trimws(if (is.object(times)) format(times) else format(times, digits = 15, scientific = 10))
+  stop_purgefold(message, fault_kinds[[kind]]$condition, call, rows = facts$rows, env = facts)
 }

@@ -29,7 +29,7 @@ audit_report <- function(
   horizon = NULL,
   purge = NULL,
   embargo = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   groups = NULL
 ) {
   call <- current_env()
@@ -44,7 +44,16 @@ audit_report <- function(
     )
   }
   rlang::check_installed(c("ggplot2", "htmltools", "knitr"), "to write a report.")
-  parts <- audited_parts(call)
+  check_given("folds", call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    groups = enquo(groups),
+    call = call
+  )
+  request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
+  parts <- judged_parts(folds, request, call)
   page <- report_page(parts, audit_parts(parts, call), title, call)
   rlang::try_fetch(
     writeLines(
@@ -63,7 +72,7 @@ audit_report <- function(
 report_page <- function(parts, audit, title, call) {
   tags <- htmltools::tags
   verdict <- audit_verdict(audit)
-  settings <- c(Folds = parts[[1]]$recipe$title %||% "Made elsewhere", attr(audit, "settings"))
+  settings <- c(Folds = parts[[1]]$provenance$title %||% "Made elsewhere", attr(audit, "settings"))
   style <- readLines(system.file("report.css", package = "purgefold"))
   leaks <- worst_leaks(parts, audit, call)
   most <- 300
@@ -129,7 +138,7 @@ html_table <- function(table) {
 }
 
 worst_leaks <- function(parts, audit, call) {
-  faulty <- which(Reduce(`|`, audit_faults(audit)[c("leaks", "in embargo", "shares groups")]))
+  faulty <- which(Reduce(`|`, audit_faults(audit)[leak_kinds()]))
   if (length(faulty) == 0) {
     return(NULL)
   }

@@ -76,112 +76,19 @@ audit_splitter <- function(
   horizon = NULL,
   purge = NULL,
   embargo = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   groups = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  audit_parts(audited_parts(call), call)
-}
-
-# `call` is the frame of a function with the audit's arguments.
-audited_parts <- function(call) {
   check_given("folds", call)
-  capture <- function(arg) eval(base::call("enquo", as.name(arg)), call)
-  request <- new_request(
-    call$data,
-    lapply(rlang::set_names(row_settings), capture),
-    call$horizon,
-    call$purge,
-    call$embargo,
-    embargo_from = if (!eval(quote(missing(embargo_from)), call)) call$embargo_from
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    groups = enquo(groups),
+    call = call
   )
-  judged_parts(call$folds, request, call)
-}
-
-audit_parts <- function(parts, call) {
-  audit <- bind_parts(lapply(parts, audit_part, call), call)
-  audit$fold <- seq_len(nrow(audit))
-  attr(audit, "settings") <- describe_settings(parts[[1]]$timeline)
-  class(audit) <- c("purgefold_audit", "data.frame")
-  audit
-}
-
-bind_parts <- function(frames, call) {
-  if (length(frames) == 1) {
-    return(frames[[1]])
-  }
-  rlang::try_fetch(
-    vctrs::vec_rbind(!!!frames),
-    vctrs_error = function(error) {
-      stop_input(
-        "{.arg folds} mixes folds whose times or groups are of different classes.",
-        i = "Give {.arg prediction_times}, or one set of folds at a time.",
-        call = call,
-        parent = NA
-      )
-    }
-  )
-}
-
-audit_part <- function(part, call) {
-  labels <- part$timeline$labels
-  report <- progress_reporter("Auditing folds", length(part$id), call)
-  codes <- group_codes(part$groups, part$timeline)
-  held <- with_engine(cpp_measure(part$timeline, part$train, part$test, codes, report), call)
-  stages <- stage_counts(part, call)
-  if_known <- function(is_known, values) if (is_known) values else values[rep(NA, length(values))]
-  leaking <- if_known(can_judge(labels), held$overlapping)
-  overlapping <- if_known(!is.null(part$plan) && can_judge(part$recipe$labels), stages$purged)
-  train <- envelope(held$train, labels)
-  test <- envelope(held$test, labels)
-  columns <- list(
-    fold = seq_along(part$id),
-    candidate_train_size = stages$candidates,
-    final_train_size = held$train$size,
-    test_size = held$test$size,
-    train_nonempty = held$train$size > 0,
-    rows_removed_by_purge = stages$purged,
-    rows_removed_by_embargo = stages$embargoed,
-    rows_removed_by_finalization = stages$dropped,
-    rows_added_by_finalization = stages$added,
-    candidate_overlap_fraction = overlapping / pmax(stages$candidates, 1),
-    final_overlap_fraction = leaking / pmax(held$train$size, 1),
-    temporal_leakage_free = leaking == 0,
-    train_block_count = held$train$blocks,
-    test_block_count = held$test$blocks,
-    train_time_envelope_start = train$start,
-    train_time_envelope_end = train$end,
-    test_time_envelope_start = test$start,
-    test_time_envelope_end = test$end,
-    groups_disjoint = if_known(!is.null(codes), held$disjoint),
-    id = part$keys$id %||% part$id,
-    leaking_rows = leaking,
-    embargo_respected = if_known(removes_rows(labels$embargo), held$embargoed == 0)
-  )
-  vctrs::new_data_frame(c(columns, part$keys[-1]))
-}
-
-stage_counts <- function(part, call) {
-  if (is.null(part$plan)) {
-    stages <- c("candidates", "purged", "embargoed", "dropped", "added")
-    return(rlang::rep_named(stages, list(rep(NA_integer_, length(part$id)))))
-  }
-  report <- progress_reporter("Counting removed rows", length(part$id), call)
-  with_engine(cpp_count_stages(part$plan, part$numbers, part$train, report), call)
-}
-
-envelope <- function(side, labels) {
-  times <- list(
-    start = start_times(labels, side$first + 1L),
-    end = restore_times(side$end, labels$type)
-  )
-  if (all(side$size > 0)) times else lapply(times, blank_times, side$size == 0, labels$type)
-}
-
-blank_times <- function(times, is_blank, type) {
-  values <- unclass(times)
-  values[is_blank] <- if (clock_of(type) == "ticks") bare(bit64::NA_integer64_) else NA
-  attributes(values) <- attributes(times)
-  values
+  request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
+  audit_folds(folds, request, call)
 }

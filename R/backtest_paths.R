@@ -37,7 +37,7 @@ backtest_paths <- function(folds, predictions = NULL) {
   call <- current_env()
   check_given("folds", call)
   part <- only_part(judged_parts(folds, new_request(), call, with_inner = FALSE), call)
-  report <- progress_reporter("Assembling paths", 4, call)
+  report <- progress_reporter("Assembling paths", 4)
   report(0)
   layout <- path_layout(part, call)
   report(1)
@@ -69,13 +69,13 @@ path_layout <- function(part, call) {
   }
   # Racing shuffles folds, and paths follow the order in which they were made.
   folds <- if (is.null(part$numbers)) seq_along(sizes) else order(part$numbers)
-  rows <- as.integer(unlist(lapply(part$test[folds], cpp_fresh)))
+  rows <- as.integer(unlist(lapply(part$test[folds], fresh_rows)))
   places <- places_of(labels, rows)
   counts <- tabulate(places, labels$n)
   tested <- which(counts > 0)
   n_paths <- check_even_cover(counts[tested], part, call)
-  slots <- cpp_path_slots(places, cumsum(counts > 0), n_paths)
-  bar_starts <- cpp_rows_in_bars(part$timeline, cpp_bar_of(part$timeline, tested - 1L)) + 1L
+  slots <- path_slots(places, cumsum(counts > 0), n_paths)
+  bar_starts <- rows_in_bars(part$timeline, bar_of(part$timeline, tested) - 1) + 1L
   list(
     path = rep(seq_len(n_paths), each = length(tested)),
     fold = rep.int(folds, sizes[folds])[slots],
@@ -90,25 +90,15 @@ path_layout <- function(part, call) {
 }
 
 check_all_folds <- function(part, call) {
-  missing <- setdiff(seq_len(part$recipe$size %||% 0), part$numbers)
-  if (length(missing) > 0) stop_incomplete(fold_ids(part$recipe, missing), NULL, call)
-}
-
-stop_incomplete <- function(ids, config, call) {
-  stop_input(
-    "The paths{if (!is.null(config)) paste(' of', config)} lack predictions from
-     {count_of(length(ids), 'fold')}: {first_few(ids, 10)}.",
-    i = "Every path needs all its folds. Racing and failed fits leave some out; refit with
-         {.fn tune::tune_grid} or {.fn tune::fit_resamples}.",
-    call = call
-  )
+  missing <- setdiff(seq_len(part$provenance$size %||% 0), part$numbers)
+  if (length(missing) > 0) stop_incomplete(fold_ids(part$provenance, missing), NULL, call)
 }
 
 check_even_cover <- function(counts, part, call) {
   if (length(counts) == 0) {
     stop_input("{.arg folds} has no test rows.", call = call)
   }
-  is_walk <- identical(part$recipe$scheme$kind, "windows")
+  is_walk <- identical(part$provenance$scheme$kind, "windows")
   if (max(counts) > min(counts) || (is_walk && max(counts) > 1)) {
     stop_input(
       "The test sets overlap unevenly, so they do not add up to whole paths.",

@@ -141,7 +141,7 @@ shift_column <- function(times, span, type, call) {
   distinct <- double(attr(ids, "n"))
   distinct[ids] <- times
   shift <- function(x) shift_times(x, span, type, call)
-  in_batches(distinct, shift, "Adding calendar time", call)[ids]
+  in_batches(distinct, shift, "Adding calendar time")[ids]
 }
 
 # The first boundary of a calendar unit at or after a stored time.

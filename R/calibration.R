@@ -2,43 +2,43 @@
 internal_calibration_split.purgefold_split <- function(x, ...) {
   call <- current_env()
   part <- read_folds(x, call)[[1]]
-  if (is.null(part$recipe$labels)) {
+  if (is.null(part$provenance$labels)) {
     stop_input(
       "This split does not know its labels, so it cannot be split again without a leak.",
       i = "Pass the folds through {.fn purge_folds} first.",
       call = call
     )
   }
-  timeline <- revive_timeline(part$recipe$labels, call)
-  sides <- calibration_sides(cpp_fresh(part$train[[1]]), timeline, part$recipe)
+  timeline <- revive_timeline(part$provenance$labels, part$provenance$margins, call)
+  sides <- calibration_sides(fresh_rows(part$train[[1]]), timeline, part$provenance)
   folds <- derive_folds(
     timeline,
     listed_scheme(list(sides$candidates), list(sides$test)),
     "Calibration split",
     call,
-    groups = part$recipe$groups,
+    groups = part$provenance$groups,
     ids = part$id
   )
   way_out <- "The fold is too small to spare a calibration set. Use fewer folds or more data."
-  dress_fold(folds, part$data, call, way_out, class = "internal_calibration_split")
+  dress_fold(folds, part$data, way_out, call, class = "internal_calibration_split")
 }
 
 # Holds out the last quarter of the training bars, of the training groups, or of both where the
 # outer folds separate both.
-calibration_sides <- function(rows, timeline, recipe) {
+calibration_sides <- function(rows, timeline, provenance) {
   places <- places_of(timeline$labels, rows)
   in_last_quarter <- function(keys) {
     distinct <- sort(unique(keys))
     keys >= distinct[floor(0.75 * length(distinct)) + 1]
   }
-  bars <- cpp_bar_of(timeline, places - 1L)
-  if (is.null(recipe$groups)) {
+  bars <- bar_of(timeline, places)
+  if (is.null(provenance$groups)) {
     is_test <- in_last_quarter(bars)
     return(list(candidates = rows[!is_test], test = rows[is_test]))
   }
-  is_held <- in_last_quarter(group_codes(recipe$groups, timeline)[places])
+  is_held <- in_last_quarter(group_codes(provenance$groups, timeline$labels)[places])
   test <- rows[is_held]
-  if (identical(recipe$scheme$kind, "cells")) {
+  if (identical(provenance$scheme$kind, "cells")) {
     test <- test[in_last_quarter(bars[is_held])]
   }
   list(candidates = rows[!is_held], test = test)

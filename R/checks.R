@@ -11,17 +11,13 @@ check_no_dots <- function(..., call) {
   )
 }
 
-# `call` is the frame of the function that has these arguments.
+# `args` names arguments of the function that calls this.
 check_given <- function(args, call) {
   for (arg in args) {
-    if (eval(base::call("missing", as.name(arg)), call)) {
+    if (eval(base::call("missing", as.name(arg)), parent.frame())) {
       stop_input("{.arg {arg}} is missing, and has no default.", call = call)
     }
   }
-}
-
-is_number <- function(x) {
-  is.numeric(x) && !is.object(x) && length(x) == 1 && is.null(dim(x)) && is.finite(x)
 }
 
 check_count <- function(x, arg, call, least = 1, most = max_rows, why = NULL) {
@@ -74,7 +70,7 @@ check_data_frame <- function(data, call) {
 
 # `vectors` is a list. `name(i)` says, in a message, what its element i is.
 check_row_numbers <- function(vectors, n, name, call, hint = NULL) {
-  i <- with_engine(cpp_first_invalid(vectors, n), call)
+  i <- first_invalid(vectors, n, call)
   if (i == 0) {
     return(invisible())
   }
@@ -97,5 +93,21 @@ check_row_numbers <- function(vectors, n, name, call, hint = NULL) {
 check_string <- function(x, arg, call) {
   if (!rlang::is_string(x) || is.na(x)) {
     stop_input("{.arg {arg}} must be one string, not {describe(x)}.", call = call)
+  }
+}
+
+check_optional_function <- function(x, arg, call) {
+  if (!is.null(x) && !is.function(x)) {
+    stop_input("{.arg {arg}} must be a function or `NULL`, not {describe(x)}.", call = call)
+  }
+}
+
+check_length <- function(x, n, arg, call) {
+  if (length(x) != n) {
+    stop_input(
+      "{.arg {arg}} must have a value for each of the {count_of(n, 'row')}, not {length(x)}.",
+      i = "Folds of a data frame refer to their own rows of it, so naming a column is safest.",
+      call = call
+    )
   }
 }

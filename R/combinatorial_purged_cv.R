@@ -26,7 +26,7 @@ combinatorial_purged_cv <- function(
   data,
   n_groups = 6,
   n_test_groups = 2,
-  purge = 0,
+  purge = NULL,
   embargo = 0,
   ...,
   embargo_from = c("purge", "test"),
@@ -48,17 +48,14 @@ combinatorial_purged_cv <- function(
   # Past 12 on the smaller side there are too many anyway, and choose() gets slow.
   n_folds <- choose(n_groups, min(n_test_groups, n_groups - n_test_groups, 12))
   check_fold_limit(n_folds, "Use a smaller {.arg n_groups} or {.arg n_test_groups}.", call)
-  timeline <- splitter_timeline(
-    data,
-    enquo(prediction_times),
-    enquo(evaluation_times),
-    horizon,
-    call,
-    missing(purge)
+  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  design <- new_design(
+    "blocks",
+    sprintf("Combinatorial purged cross-validation, %d choose %d", n_groups, n_test_groups),
+    new_margin_spec(purge, embargo, embargo_from, call),
+    n_blocks = n_groups,
+    n_tested = n_test_groups,
+    blocks_arg = "n_groups"
   )
-  check_block_count(n_groups, timeline, "n_groups", call)
-  timeline <- with_exclusion(timeline, call, purge, embargo, embargo_from)
-  title <- sprintf("Combinatorial purged cross-validation, %d choose %d", n_groups, n_test_groups)
-  scheme <- block_scheme(timeline, n_groups, n_test_groups)
-  dress_folds(derive_folds(timeline, scheme, title, call), data, call)
+  split_data(data, spec, design, call)
 }

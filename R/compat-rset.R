@@ -1,11 +1,5 @@
 # rsample's own versions of these methods compare splits by value, which expands every index.
 
-bare_tibble <- function(x) {
-  columns <- x
-  attributes(columns) <- list(names = names(x))
-  tibble::new_tibble(columns, nrow = .row_names_info(x, 2L))
-}
-
 # `x` as an rset like `to` if it still has exactly its folds, in any order; else a tibble.
 reconstruct_rset <- function(x, to) {
   if (!is.data.frame(x)) {

@@ -43,7 +43,7 @@ stop_damaged <- function(cause, call = NULL) {
 }
 
 # Gives the engine's exceptions our classes.
-with_engine <- function(expr, call) {
+with_engine <- function(expr, call = NULL) {
   stop_too_large <- function(error) {
     stop_input(
       "This is too large: {conditionMessage(error)}.",
@@ -58,30 +58,4 @@ with_engine <- function(expr, call) {
     `std::length_error` = stop_too_large,
     `std::bad_alloc` = stop_too_large
   )
-}
-
-first_few <- function(x, most = 5) {
-  paste0(paste(utils::head(x, most), collapse = ", "), if (length(x) > most) " and more")
-}
-
-in_rows <- function(rows) paste0(count_of(length(rows), "row"), ": ", first_few(sort(rows)))
-
-big_number <- function(x) {
-  format(
-    x,
-    big.mark = ",",
-    scientific = abs(max(x, 0, na.rm = TRUE)) >= 1e15,
-    trim = TRUE,
-    decimal.mark = "."
-  )
-}
-
-count_of <- function(n, noun) paste0(big_number(n), " ", noun, if (n != 1) "s")
-
-# What the user gave, for the end of a message.
-describe <- function(x) {
-  if (is.atomic(x) && length(x) == 1 && !is.object(x) && is.null(dim(x))) {
-    return(if (is.character(x)) encodeString(x, quote = '"') else format(x))
-  }
-  cli::format_inline("{.obj_type_friendly {x}}")
 }

@@ -48,7 +48,7 @@ deflated_sharpe_ratio <- function(returns, ..., trials = NULL, n_trials = NULL, 
   check_given("returns", call)
   if (!is.null(trials)) {
     trials <- read_returns(trials, "trials", call, least_series = 2)
-    moments <- cpp_moments(trials)
+    moments <- return_moments(trials)
     check_varying(moments, trials, call)
     n_trials <- n_trials %||% ncol(trials)
     var_sharpe <- var_sharpe %||% stats::var(moments$sharpe)
@@ -77,8 +77,8 @@ effective_n_trials <- function(trials) {
   call <- current_env()
   check_given("trials", call)
   trials <- read_returns(trials, "trials", call, least_series = 2)
-  check_varying(cpp_moments(trials), trials, call)
-  correlation <- cpp_mean_correlation(trials)
+  check_varying(return_moments(trials), trials, call)
+  correlation <- mean_correlation(trials)
   min(max(correlation + (1 - correlation) * ncol(trials), 1), ncol(trials))
 }
 

@@ -1,19 +1,19 @@
 # How labels and spans were read, in words. Users' text is never a cli template here.
 
 describe_settings <- function(timeline) {
-  labels <- timeline$labels
-  embargo <- describe_span(labels$embargo$span, timeline)
-  if (removes_rows(labels$embargo)) {
+  margins <- timeline$margins
+  embargo <- describe_span(margins$embargo$span, timeline)
+  if (has_embargo(timeline)) {
     embargo <- paste0(
       embargo,
       ", from the ",
-      if (labels$follows_purge) "purge's end" else "test rows"
+      if (margins$follows_purge) "purge's end" else "test rows"
     )
   }
   c(
     Rows = describe_rows(timeline),
     Labels = describe_labels(timeline),
-    Purge = describe_span(labels$purge$span, timeline, "overlapping labels only"),
+    Purge = describe_span(margins$purge$span, timeline, "overlapping labels only"),
     Embargo = embargo
   )
 }
@@ -92,20 +92,6 @@ bar_spacing <- function(timeline) {
     switch(labels$type$kind, date = , month = 86400, difftime = labels$type$scale, 1)
 }
 
-# Times that arithmetic and ggplot2 can work on: dates, date-times or numbers.
-axis_times <- function(labels, places) {
-  stored <- stored_starts(labels, places)
-  switch(
-    labels$type$kind,
-    date = .Date(stored),
-    month = as.Date(as_instants(stored, labels$type)),
-    datetime = as_instants(stored, labels$type),
-    nanotime = .POSIXct(suppressWarnings(as.double(as_ticks(stored))) / 1e9, "UTC"),
-    integer64 = suppressWarnings(as.double(as_ticks(stored))),
-    stored / labels$type$scale
-  )
-}
-
 format_length <- function(length, type) {
   if (type$kind %in% c("number", "integer64")) {
     return(paste(format(signif(length, 2)), "in the times' unit"))
@@ -122,23 +108,3 @@ format_length <- function(length, type) {
   unit <- findInterval(length, least)
   count_of(signif(length / units[[unit]], 2), names(units)[[unit]])
 }
-
-format_fields <- function(fields, width = Inf) {
-  heads <- format(paste0(names(fields), ": "))
-  indent <- strrep(" ", nchar(heads[[1]]))
-  wrap <- function(text, head) strwrap(text, width, initial = head, prefix = indent)
-  unlist(Map(wrap, fields, heads), use.names = FALSE)
-}
-
-# A table as lines of text: the first column to the left, the others to the right.
-format_table <- function(columns, left = 1) {
-  cells <- lapply(seq_along(columns), function(j) {
-    values <- columns[[j]]
-    text <- if (is.numeric(values)) big_number(values) else values
-    text[is.na(values)] <- "-"
-    format(c(names(columns)[[j]], text), justify = if (j %in% left) "left" else "right")
-  })
-  trimws(do.call(paste, c(cells, sep = "  ")), "right")
-}
-
-shorten <- function(text, width = 24) as.character(cli::ansi_strtrim(encodeString(text), width))

@@ -35,13 +35,11 @@
 #' folds[2:3]
 NULL
 
-# R expands an index vector that it reads, for good. Handing out a fresh one spares the stored one.
+#' @export
+`$.purgefold_fold` <- function(x, name) fresh_rows(.subset2(x, name))
 
 #' @export
-`$.purgefold_fold` <- function(x, name) cpp_fresh(.subset2(x, name))
-
-#' @export
-`[[.purgefold_fold` <- function(x, ...) cpp_fresh(NextMethod())
+`[[.purgefold_fold` <- function(x, ...) fresh_rows(NextMethod())
 
 #' @export
 `$.purgefold_split` <- `$.purgefold_fold`

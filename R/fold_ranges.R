@@ -26,33 +26,11 @@ fold_ranges <- function(folds) {
     ranges <- part_ranges(part, call)
     vctrs::new_data_frame(list(
       id = part$id[ranges$fold],
-      role = fold_roles[ranges$role],
-      start = start_times(labels, ranges$first + 1L),
-      end = start_times(labels, ranges$last + 1L),
+      role = as.character(ranges$role),
+      start = start_times(labels, ranges$first),
+      end = start_times(labels, ranges$last),
       rows = ranges$rows
     ))
   })
   bind_parts(frames, call)
-}
-
-# In the engine's order.
-fold_roles <- c("train", "test", "purged", "embargoed", "unused", "leaking")
-
-part_ranges <- function(part, call, marks_leaks = FALSE, resolution = 0) {
-  # The stages are runs in the order that made them, which new times may have changed.
-  plan <- if (identical(part$recipe$labels$order, part$timeline$labels$order)) part$plan
-  report <- progress_reporter("Reading folds", length(part$id), call)
-  with_engine(
-    cpp_ranges(
-      part$timeline,
-      plan,
-      as.integer(part$numbers),
-      part$train,
-      part$test,
-      marks_leaks,
-      resolution,
-      report
-    ),
-    call
-  )
 }

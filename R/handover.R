@@ -55,6 +55,6 @@ both_sides <- function(folds, n, call) {
   held <- held_folds(part, n, call)
   check_trainable(held, is_fatal = TRUE, "Leave those folds out.", call)
   lapply(held[c("train", "test")], function(side) {
-    rlang::set_names(lapply(side, cpp_fresh), part$id)
+    rlang::set_names(lapply(side, fresh_rows), part$id)
   })
 }

@@ -20,7 +20,7 @@ row_count <- function(data, call) {
 
 # A column given bare, as a string, as an expression of columns or as a vector.
 eval_column <- function(quosure, data, arg, call) {
-  if (rlang::quo_is_null(quosure) || rlang::quo_is_missing(quosure)) {
+  if (is.null(quosure) || rlang::quo_is_null(quosure) || rlang::quo_is_missing(quosure)) {
     return(NULL)
   }
   frame <- if (is.data.frame(data)) data
@@ -95,54 +95,6 @@ check_times_named <- function(data, call) {
   }
 }
 
-check_label_end <- function(timeline, call) {
-  if (is.null(timeline$labels$horizon$span)) {
-    stop_input(
-      "There is nothing to purge by: the labels have no end.",
-      i = "Give {.arg evaluation_times}, {.arg horizon} or {.arg purge}.",
-      i = "Write {.code purge = 0} if each label is known at its prediction time.",
-      call = call
-    )
-  }
-}
-
-check_length <- function(x, n, arg, call) {
-  if (length(x) != n) {
-    stop_input(
-      "{.arg {arg}} must have a value for each of the {count_of(n, 'row')}, not {length(x)}.",
-      i = "Folds of a data frame refer to their own rows of it, so naming a column is safest.",
-      call = call
-    )
-  }
-}
-
-# data.table reorders columns in place, and folds read their inputs long after they are made.
-snapshot <- function(x) if (isNamespaceLoaded("data.table")) rlang::duplicate(x) else x
-
-snapshot_frame <- function(data) if (inherits(data, "data.table")) rlang::duplicate(data) else data
-
-# The timeline of a splitter's `data` and label arguments, of which the times are quosures.
-splitter_timeline <- function(
-  data,
-  prediction_times,
-  evaluation_times,
-  horizon,
-  call,
-  needs_end = FALSE
-) {
-  n <- row_count(data, call)
-  starts <- eval_column(prediction_times, data, "prediction_times", call) %||% index_times(data)
-  ends <- eval_column(evaluation_times, data, "evaluation_times", call)
-  if (is.null(starts)) {
-    check_times_named(data, call)
-  }
-  timeline <- new_timeline(n, starts, ends, horizon, call, is_kept = TRUE)
-  if (needs_end && (is.data.frame(data) || !is.null(starts))) {
-    check_label_end(timeline, call)
-  }
-  timeline
-}
-
 check_groups <- function(groups, n, call) {
   if (
     !is.atomic(groups) ||
@@ -167,10 +119,10 @@ check_groups <- function(groups, n, call) {
 }
 
 # Each row's group in time order, numbered by first appearance.
-group_codes <- function(groups, timeline) {
+group_codes <- function(groups, labels) {
   if (is.null(groups)) {
     return(NULL)
   }
-  order <- timeline$labels$order
+  order <- labels$order
   vctrs::vec_group_id(if (is.null(order)) groups else groups[order])
 }

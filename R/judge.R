@@ -1,36 +1,12 @@
-# The labels, spans and groups that folds are judged by: what they remember, then what is given.
-# Settings are a list of argument values, from which those not given are absent.
+# The labels, margins and groups that folds are judged by: what they remember, then what is given.
 
-label_settings <- c("prediction_times", "evaluation_times", "horizon")
-row_settings <- c("prediction_times", "evaluation_times", "groups")
-
-# The arguments that the audit and its kin share. Those that can name columns come as quosures.
-new_request <- function(
-  data = NULL,
-  columns = list(),
-  horizon = NULL,
-  purge = NULL,
-  embargo = NULL,
-  embargo_from = NULL
-) {
-  spans <- list(horizon = horizon, purge = purge, embargo = embargo, embargo_from = embargo_from)
-  list(data = data, columns = columns, spans = compact(spans))
-}
-
-compact <- function(x) x[!vapply(x, is.null, NA)]
-
-# The parts of `folds`, each checked and with its `timeline` and `groups`.
+# The judged parts of `folds`.
 judged_parts <- function(folds, request, call, with_inner = TRUE) {
-  parts <- read_folds(folds, call, request$data)
-  judged <- lapply(parts, function(part) {
+  judged <- lapply(read_folds(folds, call, request$data), function(part) {
     data <- request_data(request$data, part, call)
-    columns <- Map(
-      function(quosure, arg) eval_column(quosure, data, arg, call),
-      request$columns,
-      names(request$columns)
-    )
-    part <- judge_part(part, c(compact(columns), request$spans), data, call)
-    if (with_inner) with_inner_parts(part, call) else list(part)
+    columns <- read_columns(request$spec, data, call, is.null(part$provenance$labels$start))
+    part <- judge_part(part, columns, request, data, call)
+    if (with_inner) with_inner_parts(part, columns, request, call) else list(part)
   })
   unlist(judged, recursive = FALSE)
 }
@@ -53,128 +29,96 @@ request_data <- function(data, part, call) {
   data
 }
 
-judge_part <- function(part, given, data, call) {
-  remembered <- part$recipe$labels
-  if (is.null(remembered$start)) {
-    given$prediction_times <- given$prediction_times %||% index_times(data)
-  }
-  n <- part$n %||% if (is.null(data)) rows_in_settings(given) else row_count(data, call)
-  part <- complete_part(part, n, call)
-  part$n <- part$n %||% highest_row(part)
-  part$given <- given
-  part$groups <- given$groups %||% part$recipe$groups
-  if (!is.null(part$groups)) {
-    check_groups(part$groups, part$n, call)
-  }
-  if (!is.null(remembered)) {
-    part$plan <- recipe_plan(part$recipe, call)
-  }
-  part$timeline <- judging_timeline(part, given, data, call)
-  part
-}
-
-rows_in_settings <- function(given) {
-  column <- given$prediction_times %||% given$groups
-  if (length(column) > 0) length(column)
-}
-
 highest_row <- function(part) {
-  highest <- function(rows) if (length(rows) > 0) max(cpp_fresh(rows)) else 1
+  highest <- function(rows) if (length(rows) > 0) max(fresh_rows(rows)) else 1
   as.integer(max(vapply(c(part$train, part$test), highest, 1)))
 }
 
-judging_timeline <- function(part, given, data, call) {
-  made <- part$plan$timeline
-  if (!is.null(made) && all(names(given) == "groups")) {
-    return(made)
+judge_part <- function(part, columns, request, data, call) {
+  n <- part$n %||% if (is.null(data)) rows_in_columns(columns) else row_count(data, call)
+  part <- complete_part(part, n, call)
+  part$n <- part$n %||% highest_row(part)
+  groups <- columns$groups %||% part$provenance$groups
+  if (!is.null(groups)) {
+    check_groups(groups, part$n, call)
   }
-  is_relabelled <- is.null(made) || any(names(given) %in% label_settings)
-  settings <- merge_settings(remembered_settings(made$labels, is_relabelled), given)
-  timeline <- made
-  if (is_relabelled) {
-    timeline <- new_timeline(
-      part$n,
-      settings$prediction_times,
-      settings$evaluation_times,
-      settings$horizon,
-      call,
-      is_kept = TRUE
-    )
-  }
-  timeline <- with_exclusion(
-    timeline,
-    call,
-    settings$purge %||% 0,
-    settings[["embargo"]] %||% 0,
-    settings$embargo_from %||% "purge"
-  )
-  labels <- timeline$labels
-  uses_order <- can_judge(labels) || removes_rows(labels$embargo)
-  if (is.null(labels$start) && uses_order) {
+  plan <- provenance_plan(part$provenance, call)
+  timeline <- judging_timeline(plan$timeline, part$n, columns, request, call)
+  is_new <- !identical(timeline, plan$timeline)
+  if (is_new && is.null(timeline$labels$start) && (can_judge(timeline) || has_embargo(timeline))) {
     check_times_named(data, call)
   }
-  timeline
+  new_judged_part(part, timeline, groups, plan)
 }
 
-merge_settings <- function(remembered, given) {
-  if (any(c("evaluation_times", "horizon") %in% names(given))) {
-    remembered[c("evaluation_times", "horizon")] <- NULL
-  }
-  remembered[names(given)] <- given
-  remembered
+rows_in_columns <- function(columns) {
+  column <- columns$starts$values %||% columns$groups
+  if (length(column) > 0) length(column)
 }
 
-remembered_settings <- function(labels, with_times = TRUE) {
-  if (is.null(labels)) {
-    return(list())
+# `made` is the timeline that the folds remember, if any.
+judging_timeline <- function(made, n, columns, request, call) {
+  horizon <- request$spec$horizon
+  given <- request$margins
+  is_relabelled <- is.null(made) || length(c(columns$starts, columns$ends, horizon)) > 0
+  if (!is_relabelled && length(c(given$purge, given$embargo, given$follows_purge)) == 0) {
+    return(made)
   }
-  spans <- compact(lapply(labels[c("horizon", "purge", "embargo")], `[[`, "span"))
-  settings <- lapply(spans, as_parsed)
-  settings$embargo_from <- if (labels$follows_purge) "purge" else "test"
-  if (with_times && !is.null(labels$start)) {
-    places <- places_of(labels, seq_len(labels$n))
-    settings$prediction_times <- start_times(labels, places)
-    if (identical(spans$horizon$kind, "column")) {
-      settings$horizon <- NULL
-      settings$evaluation_times <- restore_times(
-        cpp_gather(labels$horizon$ends, places),
-        labels$type
-      )
-    }
-  }
-  settings
+  timeline <- if (is_relabelled) relabel(made$labels, n, columns, horizon, call) else made
+  check_shares(timeline, given, call)
+  with_margins(timeline, over_margins(given, made$margins), call)
 }
 
-slice_settings <- function(settings, rows) {
-  for (name in intersect(names(settings), row_settings)) {
-    settings[[name]] <- settings[[name]][rows]
+relabel <- function(labels, n, columns, horizon, call) {
+  remembered <- if (!is.null(labels)) given_times(labels)
+  ends <- columns$ends
+  if (is.null(ends) && is.null(horizon)) {
+    ends <- remembered$ends
+    horizon <- if (is.null(ends)) labels$horizon$span
   }
-  settings
+  build_timeline(n, columns$starts %||% remembered$starts, ends, horizon, call, is_kept = TRUE)
 }
 
-with_inner_parts <- function(outer, call) {
+# A margin spec, with the spans of `margins` for what it leaves out.
+over_margins <- function(spec, margins) {
+  spec[c("purge", "embargo", "follows_purge")] <- list(
+    spec$purge %||% margins$purge$span,
+    spec$embargo %||% margins$embargo$span,
+    spec$follows_purge %||% margins$follows_purge
+  )
+  spec
+}
+
+with_inner_parts <- function(outer, columns, request, call) {
   inner <- lapply(seq_along(outer$inner), function(i) {
-    lapply(inner_parts(outer, i, call), function(part) {
+    own_columns <- slice_columns(columns, fresh_rows(outer$train[[i]]))
+    lapply(inner_parts(outer, i, own_columns, request, call), function(part) {
       part$id <- paste(outer$id[[i]], part$id, sep = "/")
-      part$keys <- NULL
-      with_inner_parts(part, call)
+      part["keys"] <- list(NULL)
+      with_inner_parts(part, own_columns, request, call)
     })
   })
   c(list(outer), unlist(unlist(inner, recursive = FALSE), recursive = FALSE))
 }
 
 # Inner folds number the rows of their outer training set. Those made elsewhere take its labels.
-inner_parts <- function(outer, i, call) {
-  rows <- cpp_fresh(outer$train[[i]])
+inner_parts <- function(outer, i, columns, request, call) {
   lapply(read_folds(outer$inner[[i]], call), function(part) {
-    settings <- if (is.null(part$recipe$labels)) inherited_settings(outer) else outer$given
-    judge_part(part, slice_settings(settings, rows), part$data, call)
+    if (is.null(part$provenance$labels)) {
+      inherit_labels(part, outer, fresh_rows(outer$train[[i]]), call)
+    } else {
+      judge_part(part, columns, request, part$data, call)
+    }
   })
 }
 
-inherited_settings <- function(outer) {
-  settings <- remembered_settings(outer$timeline$labels)
-  settings$prediction_times <- settings$prediction_times %||% seq_len(outer$n)
-  settings$groups <- outer$groups
-  settings
+# Judges `part`, whose data is the `rows` of the outer data, as the outer folds are judged.
+inherit_labels <- function(part, outer, rows, call) {
+  labels <- outer$timeline$labels
+  times <- given_times(labels, rows)
+  starts <- times$starts %||% read_times(rows, "prediction_times", call)
+  horizon <- if (is.null(times$ends)) labels$horizon$span
+  timeline <- build_timeline(part$n, starts, times$ends, horizon, call)
+  timeline <- with_margins(timeline, over_margins(new_margin_spec(), outer$timeline$margins), call)
+  new_judged_part(complete_part(part, part$n, call), timeline, outer$groups[rows])
 }

@@ -62,58 +62,33 @@ probability_of_backtest_overfitting <- function(
   check_given("trials", call)
   check_count(n_groups, "n_groups", call, least = 2, most = 24)
   check_number(n_groups, "n_groups", call, n_groups %% 2 == 0, "even")
-  if (!is.null(metric) && !is.function(metric)) {
-    stop_input("{.arg metric} must be a function or `NULL`, not {describe(metric)}.", call = call)
-  }
+  check_optional_function(metric, "metric", call)
+  margins <- new_margin_spec(purge, embargo, call = call)
   returns <- read_returns(trials, "trials", call, least_series = 2)
-  timeline <- new_timeline(
-    nrow(returns),
-    if (inherits(trials, "zoo")) index_times(trials),
-    NULL,
-    NULL,
-    call
-  )
-  check_block_count(n_groups, timeline, "n_groups", call)
-  cells <- block_cells(with_exclusion(timeline, call, purge, embargo), n_groups, call)
-  n_splits <- choose(n_groups, n_groups / 2)
-  splits <- withCallingHandlers(
-    cpp_overfitting(
-      returns,
-      cells$edges,
-      cells$own,
-      cells$excluded,
-      n_splits,
-      if (!is.null(metric)) cell_metric(metric, returns, cells$edges, call),
-      progress_reporter("Ranking trials", n_splits, call)
-    ),
-    `std::domain_error` = function(error) stop_short_half(call)
-  )
+  times <- if (inherits(trials, "zoo")) read_times(index_times(trials), "trials", call)
+  timeline <- build_timeline(nrow(returns), times, call = call)
+  scheme <- block_scheme(timeline, n_groups, 1, "n_groups", call)
+  check_shares(timeline, margins, call)
+  cells <- block_cells(new_plan(with_margins(timeline, margins, call), scheme), n_groups, call)
+  score <- if (!is.null(metric)) cell_metric(metric, returns, cells$edges, call)
+  splits <- rank_trials(returns, cells, choose(n_groups, n_groups / 2), score, call)
   new_overfitting(splits, ncol(returns), n_groups)
 }
 
 # Cuts the rows wherever a block, or what a block excludes, begins or ends. What a half excludes
 # is then the union of what its blocks do.
-block_cells <- function(timeline, n_groups, call) {
-  blocks <- block_edges(timeline, n_groups)
-  folds <- derive_folds(timeline, block_scheme(timeline, n_groups), "", call)
-  ranges <- part_ranges(list(timeline = timeline, train = folds$train, test = folds$test), call)
-  ranges <- lapply(ranges, `[`, fold_roles[ranges$role] == "train")
-  edges <- sort(unique(c(blocks, ranges$first, ranges$last + 1L)))
+block_cells <- function(plan, n_groups, call) {
+  blocks <- block_edges(plan$timeline, n_groups)
+  folds <- run_pipeline(plan, call)
+  ranges <- role_ranges(plan$timeline, folds$train, folds$test, call)
+  ranges <- lapply(ranges, `[`, ranges$role == "train")
+  edges <- sort(unique(c(blocks, ranges$first - 1L, ranges$last)))
   firsts <- edges[-length(edges)]
-  is_kept <- outer(firsts, ranges$first, `>=`) & outer(firsts, ranges$last, `<=`)
+  is_kept <- outer(firsts + 1L, ranges$first, `>=`) & outer(firsts + 1L, ranges$last, `<=`)
   list(
     edges = edges,
     own = outer(findInterval(firsts, blocks), seq_len(n_groups), `==`),
     excluded = is_kept %*% outer(ranges$fold, seq_len(n_groups), `==`) == 0
-  )
-}
-
-stop_short_half <- function(call) {
-  stop_input(
-    "A half of {.arg trials} has fewer than 2 rows.",
-    i = "Use more rows, fewer {.arg n_groups}, or a shorter {.arg purge} or {.arg embargo}.",
-    call = call,
-    parent = NA
   )
 }
 

@@ -47,7 +47,7 @@ path_metrics <- function(paths, returns, ..., periods_per_year = NULL, compound 
   }
   series <- bar_returns(paths, enquo(returns), call)
   measure <- function(bars) series_figures(bars$return, compound)
-  figures <- do.call(cbind, map_with_progress(series$bars, measure, "Measuring paths", call))
+  figures <- do.call(cbind, map_with_progress(series$bars, measure, "Measuring paths"))
   n_bars <- vapply(series$bars, function(bars) length(bars$return), 1L)
   years <- n_bars / (periods_per_year %||% NA_real_)
   total <- figures[3, ]
@@ -70,8 +70,8 @@ series_figures <- function(returns, compound) {
   if (!all(is.finite(returns))) {
     return(rep(NA_real_, 4))
   }
-  moments <- cpp_moments(matrix(returns))
-  unlist(c(moments[c("mean", "sharpe")], cpp_growth(returns, compound)), use.names = FALSE)
+  moments <- return_moments(matrix(returns))
+  unlist(c(moments[c("mean", "sharpe")], series_growth(returns, compound)), use.names = FALSE)
 }
 
 # `keys` names each path. `bars` has, for each, its bars' returns and a line of `paths` for each.
@@ -101,14 +101,14 @@ bar_returns <- function(paths, returns, call) {
     bare(paths$time)
   }
   groups <- sorted_groups(bare_tibble(paths)[intersect(c(".config", "path"), names(paths))])
-  bars <- map_with_progress(groups$loc, stage = "Reading paths", call = call, function(lines) {
+  bars <- map_with_progress(groups$loc, stage = "Reading paths", function(lines) {
     own_times <- times[lines]
     if (is.unsorted(own_times) %in% c(TRUE, NA)) {
       lines <- lines[order(own_times, method = "radix")]
       own_times <- times[lines]
     }
     sizes <- vctrs::vec_run_sizes(own_times)
-    list(line = lines[cumsum(sizes)], return = cpp_run_means(returns[lines], sizes))
+    list(line = lines[cumsum(sizes)], return = run_means(returns[lines], sizes))
   })
   list(keys = groups$key, bars = bars)
 }
@@ -119,7 +119,7 @@ equity_curves <- function(paths, returns, compound, call) {
   returns <- lapply(series$bars, `[[`, "return")
   cumulative <- lapply(returns, function(x) {
     is_known <- cumsum(!is.finite(x)) == 0
-    c(cpp_cumulative_returns(x[is_known], compound), rep(NA, sum(!is_known)))
+    c(cumulative_returns(x[is_known], compound), rep(NA, sum(!is_known)))
   })
   tibble::tibble(
     vctrs::vec_rep_each(series$keys, lengths(returns)),

@@ -24,18 +24,6 @@
 #' plot(audit_splitter(folds))
 NULL
 
-# From Okabe and Ito's palette, with a darker blue so that the picture also reads in grey.
-role_colours <- c(
-  train = "#56B4E9",
-  test = "#003F66",
-  purged = "#E69F00",
-  embargoed = "#CC79A7",
-  unused = "#E5E5E5",
-  leaking = "#D55E00"
-)
-
-most_drawn <- 500
-
 #' @rdname purgefold-plots
 #' @exportS3Method ggplot2::autoplot
 autoplot.purgefold_folds <- function(object, ...) {
@@ -93,14 +81,21 @@ parts_to_draw <- function(
   call <- current_env()
   rlang::local_error_call("caller")
   check_no_dots(..., call = call)
-  audited_parts(call)
+  check_given("folds", call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    groups = enquo(groups),
+    call = call
+  )
+  request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
+  judged_parts(folds, request, call)
 }
-
-evenly_spaced <- function(count, most) unique(round(seq(1, count, length.out = min(count, most))))
 
 draw_folds <- function(parts, call) {
   n_folds <- sum(part_sizes(parts))
-  title <- parts[[1]]$recipe$title
+  title <- parts[[1]]$provenance$title
   parts <- slice_parts(parts, evenly_spaced(n_folds, most_drawn))
   sizes <- part_sizes(parts)
   bands <- bind_parts(Map(fold_bands, parts, cumsum(sizes) - sizes, list(call)), call)
@@ -122,46 +117,12 @@ draw_folds <- function(parts, call) {
     ggplot2::labs(x = if (is.null(parts[[1]]$timeline$labels$start)) "Row", title = title)
 }
 
-band_height <- function(count) if (count > 60) 1 else 0.8
-
-# What the pictures of folds and of audits share.
-fold_axis <- function(ids, n_folds) {
-  named <- evenly_spaced(length(ids), if (length(ids) > 30) 12 else 30)
-  list(
-    ggplot2::scale_y_reverse(
-      NULL,
-      breaks = named,
-      labels = shorten(ids[named]),
-      expand = c(0.01, 0)
-    ),
-    ggplot2::scale_fill_manual(NULL, values = role_colours),
-    ggplot2::labs(
-      caption = if (n_folds > length(ids)) {
-        paste(length(ids), "of", count_of(n_folds, "fold"))
-      }
-    ),
-    plot_theme(),
-    ggplot2::guides(fill = ggplot2::guide_legend(nrow = 1)),
-    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
-  )
-}
-
-plot_theme <- function() {
-  ggplot2::theme_minimal() +
-    ggplot2::theme(
-      legend.position = "bottom",
-      panel.grid.minor = ggplot2::element_blank(),
-      plot.title.position = "plot",
-      plot.margin = ggplot2::margin(6, 16, 6, 6)
-    )
-}
-
 # A rectangle for each role in each stretch of time over which a fold's mix of roles holds.
 fold_bands <- function(part, offset, call) {
   timeline <- part$timeline
-  ranges <- part_ranges(part, call, can_judge(timeline$labels), resolution = 1 / 500)
-  begins <- cpp_rows_in_bars(timeline, cpp_bar_of(timeline, ranges$first))
-  ends <- cpp_rows_in_bars(timeline, cpp_bar_of(timeline, ranges$last) + 1)
+  ranges <- part_ranges(part, call, marks_leaks = can_judge(timeline), resolution = 1 / 500)
+  begins <- rows_in_bars(timeline, bar_of(timeline, ranges$first) - 1)
+  ends <- rows_in_bars(timeline, bar_of(timeline, ranges$last))
 
   # One number line holds all folds, end to end.
   stride <- timeline$labels$n + 1
@@ -181,7 +142,7 @@ fold_bands <- function(part, offset, call) {
   total <- filled[c(opens[-1], TRUE)][cumsum(opens)]
   vctrs::data_frame(
     fold = ranges$fold[range] + offset,
-    role = factor(fold_roles[ranges$role[range]], names(role_colours)),
+    role = factor(as.character(ranges$role[range]), names(role_colours)),
     from = edge_times(timeline, cuts[stretch] %% stride),
     to = edge_times(timeline, cuts[stretch + 1] %% stride),
     top = (filled - density) / total,

@@ -123,11 +123,12 @@ config_lines <- function(predictions, layout, part, call) {
   )
 }
 
-# The distinct keys in order, and the lines of each. Keys come in runs, so only runs are hashed.
-sorted_groups <- function(keys) {
-  sizes <- vctrs::vec_run_sizes(keys)
-  firsts <- cumsum(sizes) - sizes + 1L
-  groups <- vctrs::vec_group_loc(vctrs::vec_slice(keys, firsts))
-  groups$loc <- lapply(groups$loc, function(runs) sequence(sizes[runs], firsts[runs]))
-  vctrs::vec_slice(groups, vctrs::vec_order(groups$key))
+stop_incomplete <- function(ids, config, call) {
+  stop_input(
+    "The paths{if (!is.null(config)) paste(' of', config)} lack predictions from
+     {count_of(length(ids), 'fold')}: {first_few(ids, 10)}.",
+    i = "Every path needs all its folds. Racing and failed fits leave some out; refit with
+         {.fn tune::tune_grid} or {.fn tune::fit_resamples}.",
+    call = call
+  )
 }

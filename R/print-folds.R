@@ -57,22 +57,20 @@ print.purgefold_rset <- function(x, ...) {
   invisible(x)
 }
 
-window_names <- c(train = "Train", test = "Test", step = "Step", test_size = "Test")
-
 folds_heading <- function(parts, n_folds, more = NULL) {
-  recipe <- parts[[1]]$recipe
+  provenance <- parts[[1]]$provenance
   timeline <- parts[[1]]$timeline
   title <- paste0(
-    if (length(parts) == 1) recipe$title %||% "Folds" else "Mixed folds",
+    if (length(parts) == 1) provenance$title %||% "Folds" else "Mixed folds",
     ": ",
     count_of(n_folds, "fold")
   )
-  if (is.null(recipe$labels) || length(parts) > 1) {
+  if (is.null(provenance$labels) || length(parts) > 1) {
     return(title)
   }
   windows <- vapply(
-    names(recipe$spans),
-    function(arg) describe_span(recipe$spans[[arg]], timeline, rounded = arg == "test_size"),
+    names(provenance$spans),
+    function(arg) describe_span(provenance$spans[[arg]], timeline, rounded = arg == "test_size"),
     ""
   )
   names(windows) <- window_names[names(windows)]

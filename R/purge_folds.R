@@ -31,12 +31,12 @@
 #' purge_folds(crises, data = 1000, horizon = 20, finalize = every_tenth)
 purge_folds <- function(
   folds,
-  purge = 0,
-  embargo = 0,
+  purge = NULL,
+  embargo = NULL,
   ...,
   data = NULL,
   finalize = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL
@@ -44,34 +44,20 @@ purge_folds <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("folds", call)
-  if (!is.null(finalize) && !is.function(finalize)) {
-    stop_input(
-      "{.arg finalize} must be a function or `NULL`, not {describe(finalize)}.",
-      call = call
-    )
-  }
-  request <- new_request(
-    data,
-    list(prediction_times = enquo(prediction_times), evaluation_times = enquo(evaluation_times)),
-    horizon,
-    purge = if (!missing(purge)) as_given_span(purge, "purge", call),
-    embargo = if (!missing(embargo)) as_given_span(embargo, "embargo", call),
-    embargo_from = if (!missing(embargo_from)) embargo_from
-  )
+  check_optional_function(finalize, "finalize", call)
+  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
   part <- only_part(judged_parts(folds, request, call, with_inner = FALSE), call)
   labels <- part$timeline$labels
   is_frame <- is.data.frame(part$data %||% data)
   if (is.null(labels$start) && is.null(part$plan)) {
     check_times_named(data %||% part$data, call)
   }
-  if (missing(purge) && !can_judge(labels) && (is_frame || !is.null(labels$start))) {
+  if (is.null(purge) && !can_judge(part$timeline) && (is_frame || !is.null(labels$start))) {
     check_label_end(part$timeline, call)
   }
   repair_part(part, folds, finalize, call)
 }
-
-# To the audit a NULL span means "as remembered". Here it is a mistake, as in any splitter.
-as_given_span <- function(x, arg, call) x %||% parse_span(x, arg, call)
 
 # `like` is the object whose form the result takes.
 repair_part <- function(part, like, finalize, call) {
@@ -90,7 +76,7 @@ repair_part <- function(part, like, finalize, call) {
   way_out <- "Random folds leave almost no row clear of a test label. {.fn purged_kfold} tests on
               blocks of time, which do."
   if (!inherits(like, c("rset", "rsplit"))) {
-    return(dress_folds(folds, NULL, call, way_out))
+    return(dress_folds(folds, NULL, way_out, call))
   }
   check_resamples(folds, part$id, call)
   check_trainable(folds, is_fatal = TRUE, way_out, call)
@@ -104,30 +90,30 @@ repair_part <- function(part, like, finalize, call) {
 finalize_folds <- function(folds, finalize, call) {
   timeline <- folds$plan$timeline
   final_rows <- function(i) {
-    rows <- finalize(cpp_fresh(folds$train[[i]]), cpp_fresh(folds$test[[i]]))
-    name <- function(...) paste("The rows that `finalize` returns for", folds$recipe$ids[[i]])
+    rows <- finalize(fresh_rows(folds$train[[i]]), fresh_rows(folds$test[[i]]))
+    name <- function(...) paste("The rows that `finalize` returns for", folds$provenance$ids[[i]])
     check_row_numbers(list(rows), timeline$labels$n, name, call)
     ascending(list(rows))[[1]]
   }
-  folds$train <- map_with_progress(seq_along(folds$train), final_rows, "Finalizing folds", call)
+  folds$train <- map_with_progress(seq_along(folds$train), final_rows, "Finalizing folds")
   with_digests(folds, timeline, call)
 }
 
 # Inner folds number their outer fold's training rows, of which the repair has taken some away.
 with_repaired_inner <- function(rset, outer, like, finalize, call) {
   inner <- lapply(seq_along(outer$inner), function(i) {
-    before <- cpp_fresh(outer$train[[i]])
+    before <- fresh_rows(outer$train[[i]])
     after <- rset$splits[[i]]$in_id
-    renumber <- function(rows) as.vector(stats::na.omit(match(before[cpp_fresh(rows)], after)))
-    old <- only_part(inner_parts(outer, i, call), call)
-    part <- list(
-      train = lapply(old$train, renumber),
-      test = lapply(old$test, renumber),
-      id = old$id,
+    renumber <- function(rows) as.vector(stats::na.omit(match(before[fresh_rows(rows)], after)))
+    old <- only_part(read_folds(outer$inner[[i]], call), call)
+    part <- new_part(
+      lapply(old$train, renumber),
+      lapply(old$test, renumber),
+      old$id,
       data = vctrs::vec_slice(outer$data, after),
       n = length(after)
     )
-    part <- judge_part(part, slice_settings(inherited_settings(outer), after), part$data, call)
+    part <- inherit_labels(part, outer, after, call)
     repair_part(part, outer$inner[[i]], finalize, call)
   })
   rset[["inner_resamples"]] <- inner

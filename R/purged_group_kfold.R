@@ -27,7 +27,7 @@ purged_group_kfold <- function(
   data,
   groups,
   n_splits = 5,
-  purge = 0,
+  purge = NULL,
   embargo = 0,
   ...,
   time_blocks = 1,
@@ -43,80 +43,22 @@ purged_group_kfold <- function(
   check_count(time_blocks, "time_blocks", call)
   way_out <- "Use a smaller {.arg n_splits} or {.arg time_blocks}."
   check_fold_limit(as.double(n_splits) * time_blocks, way_out, call)
-  timeline <- splitter_timeline(
-    data,
+  spec <- new_label_spec(
     enquo(prediction_times),
     enquo(evaluation_times),
     horizon,
-    call,
-    missing(purge)
+    groups = enquo(groups),
+    call = call
   )
-  groups <- eval_column(enquo(groups), data, "groups", call)
-  check_groups(groups, timeline$labels$n, call)
-  check_block_count(time_blocks, timeline, "time_blocks", call)
-  timeline <- with_exclusion(timeline, call, purge, embargo, embargo_from)
-  runs <- group_runs(groups, n_splits, timeline, call)
-  scheme <- table_scheme(cpp_class_table(runs, n_splits))
   title <- sprintf("Purged group %d-fold cross-validation", n_splits)
-  if (time_blocks > 1) {
-    scheme <- cell_scheme(scheme, runs, block_edges(timeline, time_blocks))
-    title <- sprintf("%s in %d time blocks", title, time_blocks)
-  }
-  way_out <- "If groups live at the same time, raise {.arg time_blocks}."
-  dress_folds(
-    derive_folds(timeline, scheme, title, call, groups = snapshot(groups)),
-    data,
-    call,
-    way_out
+  design <- new_design(
+    "groups",
+    if (time_blocks > 1) sprintf("%s in %d time blocks", title, time_blocks) else title,
+    new_margin_spec(purge, embargo, embargo_from, call),
+    way_out = "If groups live at the same time, raise {.arg time_blocks}.",
+    n_blocks = time_blocks,
+    blocks_arg = "time_blocks",
+    n_splits = n_splits
   )
-}
-
-# The run that each row's group is in, in time order.
-group_runs <- function(groups, n_splits, timeline, call) {
-  codes <- group_codes(groups, timeline)
-  n_groups <- attr(codes, "n")
-  if (n_splits > n_groups) {
-    stop_input(
-      "{.arg n_splits} is {big_number(n_splits)}, but there are only
-       {count_of(n_groups, 'group')}.",
-      i = "Each fold needs a group to test.",
-      call = call
-    )
-  }
-  edges <- even_edges(n_groups, n_splits)
-  runs <- rep.int(seq_len(n_splits), diff(edges))
-
-  # Codes are in order of first appearance, so only a tie across an edge can change a run.
-  first_places <- findInterval(seq_len(n_groups) - 1L, cummax(codes)) + 1L
-  first_bars <- cpp_bar_of(timeline, first_places - 1L)
-  cuts <- edges[-c(1, n_splits + 1)]
-  tied <- which(first_bars %in% first_bars[cuts][first_bars[cuts] == first_bars[cuts + 1]])
-  values <- groups[row_numbers(timeline$labels, first_places[tied])]
-  if (is.factor(values) || is.character(values)) {
-    values <- enc2utf8(as.character(values))
-  }
-  if (inherits(values, "integer64")) {
-    values <- vctrs::vec_rank(values)
-  }
-  runs[tied[order(first_bars[tied], values, method = "radix")]] <- runs[tied]
-  runs[codes]
-}
-
-cell_scheme <- function(scheme, runs, edges) {
-  n_blocks <- length(edges) - 1L
-  cells <- (runs - 1L) * n_blocks + rep.int(seq_len(n_blocks), diff(edges))
-  is_filled <- tabulate(cells, scheme$size * n_blocks) > 0
-  if (!all(is_filled)) {
-    warn_purgefold(
-      "Dropped {sum(!is_filled)} of {length(is_filled)} folds, whose groups have no rows in their
-       time block."
-    )
-  }
-  filled <- which(is_filled) - 1L
-  scheme$kind <- "cells"
-  scheme$size <- length(filled)
-  scheme$entries <- filled %/% n_blocks
-  scheme$test_begins <- edges[filled %% n_blocks + 1L]
-  scheme$test_ends <- edges[filled %% n_blocks + 2L]
-  scheme
+  split_data(data, spec, design, call)
 }

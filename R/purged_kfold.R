@@ -12,7 +12,7 @@
 #'   or an xts or zoo object.
 #' @param n_splits The number of folds, a whole number from 2.
 #' @param purge A [span][purgefold-rules] to purge beyond the labels' ends, such as `5` bars,
-#'   `0.01` of all bars or `"2 days"`.
+#'   `0.01` of all bars or `"2 days"`. `NULL` is none.
 #' @param embargo A [span][purgefold-rules] to remove after each test block.
 #' @param ... Must be empty, so that a mistyped argument is an error.
 #' @param embargo_from `"purge"` starts the embargo where the purge ends. `"test"` starts it at the
@@ -41,7 +41,7 @@
 purged_kfold <- function(
   data,
   n_splits = 5,
-  purge = 0,
+  purge = NULL,
   embargo = 0,
   ...,
   embargo_from = c("purge", "test"),
@@ -54,31 +54,14 @@ purged_kfold <- function(
   check_given("data", call)
   check_count(n_splits, "n_splits", call, least = 2)
   check_fold_limit(n_splits, "Use a smaller {.arg n_splits}.", call)
-  timeline <- splitter_timeline(
-    data,
-    enquo(prediction_times),
-    enquo(evaluation_times),
-    horizon,
-    call,
-    missing(purge)
+  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  design <- new_design(
+    "blocks",
+    sprintf("Purged %d-fold cross-validation", n_splits),
+    new_margin_spec(purge, embargo, embargo_from, call),
+    n_blocks = n_splits,
+    n_tested = 1,
+    blocks_arg = "n_splits"
   )
-  check_block_count(n_splits, timeline, "n_splits", call)
-  timeline <- with_exclusion(timeline, call, purge, embargo, embargo_from)
-  title <- sprintf("Purged %d-fold cross-validation", n_splits)
-  dress_folds(derive_folds(timeline, block_scheme(timeline, n_splits), title, call), data, call)
-}
-
-check_block_count <- function(n_blocks, timeline, arg, call) {
-  if (n_blocks > timeline$bars) {
-    stop_input(
-      "{.arg {arg}} is {big_number(n_blocks)}, but the data has only
-       {count_of(timeline$bars, 'bar')}.",
-      i = "A bar is a distinct prediction time, and each block needs one.",
-      call = call
-    )
-  }
-}
-
-block_scheme <- function(timeline, n_blocks, n_tested = 1) {
-  table_scheme(cpp_combination_table(block_edges(timeline, n_blocks), n_tested))
+  split_data(data, spec, design, call)
 }

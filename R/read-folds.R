@@ -1,10 +1,4 @@
-# Any resampling object becomes a list of parts, here only. A part is folds over the same rows:
-#
-# train, test  a vector of row numbers for each fold; NULL stands for all other rows
-# id           a label for each fold; `keys` has rsample's id columns if there are several
-# recipe       what our own folds remember, and `numbers`, which of its folds these are
-# data, n      the data frame and the row count, where the folds know them
-# inner        for nested folds, the inner resamples of each
+# Any resampling object becomes a list of parts, here only.
 
 read_folds <- function(folds, call, data = NULL) {
   if (inherits(folds, "train")) {
@@ -69,36 +63,25 @@ list_parts <- function(folds, call) {
   )
 }
 
-# The positions in each of several neighbouring stretches.
-stretches <- function(sizes) Map(seq.int, cumsum(sizes) - sizes + 1L, cumsum(sizes))
-
-# Of `items`, whose fields `cpp_unstamp()` gave, those at `i`. They share a recipe.
-new_part <- function(items, fields, i, ids, call) {
-  recipe <- open_recipe(attr(items[[i[[1]]]], "recipe"), call)
-  numbers <- if (!is.null(recipe)) fields$numbers[i]
-  if (!isTRUE(all(numbers >= 1 & numbers <= recipe$size))) {
+# Of `items`, whose `fields` `unstamp()` gave, those at `i`. They share a provenance. `...` is more
+# for the part.
+stamped_part <- function(items, fields, i, ids, call, ...) {
+  provenance <- open_provenance(items[[i[[1]]]], call)
+  numbers <- if (!is.null(provenance)) fields$numbers[i]
+  if (!isTRUE(all(numbers >= 1 & numbers <= provenance$size))) {
     stop_damaged("a fold has lost its number", call)
   }
   id <- given_ids(ids[i]) %||%
-    if (is.null(recipe)) fold_ids(list(size = length(items)), i) else fold_ids(recipe, numbers)
-  list(
-    train = fields$train[i],
-    test = fields$test[i],
-    id = id,
-    recipe = recipe,
-    numbers = numbers,
-    n = recipe$n
-  )
+    if (is.null(provenance)) default_ids(length(items), i) else fold_ids(provenance, numbers)
+  new_part(fields$train[i], fields$test[i], id, provenance = provenance, numbers = numbers, ...)
 }
-
-default_ids <- function(count) fold_ids(list(size = count), seq_len(count))
 
 given_ids <- function(ids) if (!is.null(ids) && all(nzchar(ids) & !is.na(ids))) ids
 
 pair_parts <- function(pairs, call) {
-  fields <- cpp_unstamp(pairs, "train", "test", NULL) %||%
+  fields <- unstamp(pairs, c("train", "test")) %||%
     stop_damaged("a fold is not a list", call)
-  lapply(stretches(fields$sizes), function(i) new_part(pairs, fields, i, names(pairs), call))
+  lapply(stretches(fields$sizes), function(i) stamped_part(pairs, fields, i, names(pairs), call))
 }
 
 rset_keys <- function(rset) lapply(.subset(rset, grep("^id[0-9]*$", names(rset))), as.character)
@@ -121,7 +104,7 @@ rset_parts <- function(rset, call) {
 
 split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
   loadNamespace("rsample")
-  fields <- if (is.list(splits)) cpp_unstamp(splits, "in_id", "out_id", "rsplit")
+  fields <- if (is.list(splits)) unstamp(splits, c("in_id", "out_id"), "rsplit")
   if (is.null(fields)) {
     stop_not_folds(splits, call)
   }
@@ -132,19 +115,25 @@ split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
     is_new_data[[i]] <- !identical(splits[[i]]$data, splits[[i - 1]]$data)
   }
   lapply(stretches(vctrs::vec_run_sizes(sources + cumsum(is_new_data))), function(i) {
-    part <- new_part(splits, fields, i, ids, call)
-    if (is.null(part$recipe)) {
+    data <- splits[[i[[1]]]]$data
+    own_keys <- if (!is.null(keys)) vctrs::vec_slice(keys, i)
+    part <- stamped_part(
+      splits,
+      fields,
+      i,
+      ids,
+      call,
+      keys = own_keys,
+      data = data,
+      n = nrow(data),
+      inner = inner[i]
+    )
+    if (is.null(part$provenance)) {
       part$test <- unname(lapply(splits[i], assessment_rows))
     }
-    part$data <- splits[[i[[1]]]]$data
-    if (length(dim(part$data)) != 2 || nrow(part$data) != (part$n %||% nrow(part$data))) {
+    if (length(dim(data)) != 2 || part$n != (part$provenance$n %||% part$n)) {
       stop_damaged("their data no longer has the rows they were made for", call)
     }
-    part$n <- nrow(part$data)
-    if (!is.null(keys)) {
-      part$keys <- vctrs::vec_slice(keys, i)
-    }
-    part$inner <- inner[i]
     part
   })
 }
@@ -165,7 +154,7 @@ caret_parts <- function(control, call) {
     )
   }
   id <- given_ids(names(train)) %||% default_ids(length(train))
-  list(list(train = unname(train), test = unname(test), id = id))
+  list(new_part(unname(train), unname(test), id))
 }
 
 # A resampling holds row ids. They are positions unless the task says otherwise.
@@ -183,75 +172,6 @@ mlr3_parts <- function(resampling, task, call) {
       if (inherits(task, "Task")) match(get(i), task$row_ids) else get(i)
     })
   }
-  part <- list(
-    train = rows(resampling$train_set),
-    test = rows(resampling$test_set),
-    id = default_ids(length(iterations))
-  )
-  if (inherits(task, "Task")) {
-    part$n <- task$nrow
-  }
-  list(part)
-}
-
-# Checks every row number against `n` rows, and writes out "all other rows".
-complete_part <- function(part, n, call) {
-  for (side in c("test", "train")) {
-    given <- which(lengths(part[[side]]) > 0)
-    name <- function(i) paste("The", side, "rows of", encodeString(part$id[[given[[i]]]]))
-    check_row_numbers(part[[side]][given], n %||% max_rows, name, call)
-  }
-  for (side in c("test", "train")) {
-    for (i in which(lengths(part[[side]]) == 0)) {
-      other <- part[[setdiff(c("test", "train"), side)]][[i]]
-      part[[side]][[i]] <- if (is.null(part[[side]][[i]])) other_rows(other, n, call) else integer()
-    }
-  }
-  part$n <- n
-  part
-}
-
-other_rows <- function(rows, n, call) {
-  if (is.null(n) || is.null(rows)) {
-    stop_input(
-      "A fold gives only one side, and the number of rows is not known.",
-      i = "Give {.arg data}, or both {.field train} and {.field test}.",
-      call = call
-    )
-  }
-  which(tabulate(rows, n) == 0)
-}
-
-slice_part <- function(part, i) {
-  for (field in c("train", "test", "id", "numbers", "keys", "inner")) {
-    if (!is.null(part[[field]])) part[[field]] <- vctrs::vec_slice(part[[field]], i)
-  }
-  part
-}
-
-# The folds at positions `i`, counted through all parts.
-slice_parts <- function(parts, i) {
-  sizes <- part_sizes(parts)
-  offsets <- cumsum(sizes) - sizes
-  sliced <- Map(
-    function(part, offset, size) slice_part(part, i[i > offset & i <= offset + size] - offset),
-    parts,
-    offsets,
-    sizes
-  )
-  sliced[part_sizes(sliced) > 0]
-}
-
-part_sizes <- function(parts) vapply(parts, function(part) length(part$id), 1L)
-
-# For functions whose result has one set of rows.
-only_part <- function(parts, call) {
-  if (length(parts) > 1) {
-    stop_input(
-      "{.arg folds} mixes folds from different calls or data.",
-      i = "Give one set of folds at a time.",
-      call = call
-    )
-  }
-  parts[[1]]
+  n <- if (inherits(task, "Task")) task$nrow
+  list(new_part(rows(resampling$train_set), rows(resampling$test_set), n = n))
 }

@@ -25,7 +25,7 @@ read_returns <- function(x, arg, call, least_series = 1) {
       call = call
     )
   }
-  if (!cpp_are_moderate(x)) {
+  if (!are_moderate(x)) {
     stop_input(
       "{.arg {arg}} is missing, infinite or out of range in
        {in_rows(which(rowSums(is.na(x) | abs(x) >= 1e70) > 0))}.",

@@ -50,7 +50,7 @@ min_track_record_length <- function(returns, benchmark = 0, confidence = 0.95) {
 
 read_moments <- function(returns, call) {
   returns <- read_returns(returns, "returns", call)
-  moments <- cpp_moments(returns)
+  moments <- return_moments(returns)
   if (ncol(returns) > 1) {
     names(moments$sharpe) <- colnames(returns)
   }

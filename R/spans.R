@@ -97,6 +97,8 @@ span_units <- local({
 
 new_span <- function(kind, amount, ...) list(kind = kind, amount = amount, ...)
 
+no_span <- new_span("bars", 0)
+
 # `boundary` is the calendar unit at which walk-forward windows of this span start.
 time_span <- function(text, months = 0, days = 0, seconds = 0, boundary = NULL) {
   new_span(
@@ -112,13 +114,7 @@ time_span <- function(text, months = 0, days = 0, seconds = 0, boundary = NULL) 
 
 is_counted <- function(span) span$kind == "bars" || span$kind == "share"
 
-# Marks a span that folds remember, so that it can stand in for an argument.
-as_parsed <- function(span) structure(span, class = "purgefold_span")
-
 parse_span <- function(x, arg, call) {
-  if (inherits(x, "purgefold_span")) {
-    return(unclass(x))
-  }
   span <- if (is_number(x)) {
     number_span(x, arg, call)
   } else if (rlang::is_string(x) && !is.na(x)) {
@@ -136,6 +132,9 @@ parse_span <- function(x, arg, call) {
   }
   span
 }
+
+# NULL stays NULL.
+optional_span <- function(x, arg, call) if (!is.null(x)) parse_span(x, arg, call)
 
 number_span <- function(x, arg, call) {
   if (x > 1 && x != trunc(x)) {
@@ -220,15 +219,15 @@ span_bars <- function(span, timeline, rounded = FALSE) {
   if (rounded) round(exact) else floor(exact * (1 + 4 * .Machine$double.eps))
 }
 
+# A message that needs `arg`, `span` and `timeline`.
+comes_to_none <-
+  "{.arg {arg}} is {span$amount} of {count_of(timeline$bars, 'bar')}, which comes to none."
+
 # The same, for a span of which no bars at all would make no sense.
 window_bars <- function(span, timeline, arg, call, rounded = FALSE) {
   bars <- span_bars(span, timeline, rounded)
   if (bars == 0 && span$kind == "share") {
-    stop_input(
-      "{.arg {arg}} is {span$amount} of {count_of(timeline$bars, 'bar')}, which comes to none.",
-      i = "Give a larger share, or a whole number of bars.",
-      call = call
-    )
+    stop_input(comes_to_none, i = "Give a larger share, or a whole number of bars.", call = call)
   }
   bars
 }

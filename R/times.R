@@ -39,6 +39,11 @@ time_kind <- function(x) {
   }
 }
 
+# `is_wall_clock` says that they were text with no UTC offset.
+new_times <- function(values, type, is_wall_clock = FALSE) {
+  list(values = values, type = type, is_wall_clock = is_wall_clock)
+}
+
 read_times <- function(x, arg, call, text_zone = "UTC") {
   if (inherits(x, "AsIs")) {
     class(x) <- setdiff(class(x), "AsIs")
@@ -49,7 +54,9 @@ read_times <- function(x, arg, call, text_zone = "UTC") {
   if (inherits(x, "POSIXlt")) {
     x <- as.POSIXct(x)
   }
-  if (is.character(x) || is.factor(x)) {
+  is_text <- is.character(x) || is.factor(x)
+  is_wall_clock <- is_text && !grepl(":.*[Z+-]", as.character(x[1]), useBytes = TRUE)
+  if (is_text) {
     x <- parse_iso_text(x, arg, call, text_zone)
   }
   kind <- if (typeof(x) %in% c("double", "integer") && NCOL(x) == 1) time_kind(x)
@@ -76,15 +83,8 @@ read_times <- function(x, arg, call, text_zone = "UTC") {
   if (type$scale != 1) {
     x <- bare(x) * type$scale
   }
-  list(values = if (kind == "month") round(x) else x, type = type)
+  new_times(if (kind == "month") round(x) else x, type, is_wall_clock)
 }
-
-bare <- function(x) {
-  attributes(x) <- NULL
-  x
-}
-
-as_ticks <- function(x) structure(bare(x), class = "integer64")
 
 # Stored numbers in the class and zone that the user gave.
 restore_times <- function(values, type) {
@@ -125,7 +125,7 @@ read_seconds <- function(text, format) bare(lubridate::fast_strptime(text, forma
 parse_iso_text <- function(x, arg, call, zone) {
   x <- as.character(x)
   forms <- character()
-  seconds <- in_batches(x, stage = "Reading times", call = call, function(text) {
+  seconds <- in_batches(x, stage = "Reading times", function(text) {
     # A column nearly always has one format, so the one that reads its first value goes first.
     formats <- iso_formats[order(is.na(vapply(iso_formats, read_seconds, 1, text = text[1])))]
     seconds <- read_seconds(text, formats[[1]])

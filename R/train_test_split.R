@@ -23,7 +23,7 @@
 train_test_split <- function(
   data,
   test_size,
-  gap = 0,
+  gap = NULL,
   ...,
   prediction_times = NULL,
   evaluation_times = NULL,
@@ -32,66 +32,15 @@ train_test_split <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given(c("data", "test_size"), call)
-  timeline <- splitter_timeline(
-    data,
-    enquo(prediction_times),
-    enquo(evaluation_times),
-    horizon,
-    call
-  )
-  timeline <- with_exclusion(timeline, call, gap, purge_arg = "gap")
-  n <- timeline$labels$n
+  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
   is_time <- inherits(test_size, setdiff(time_classes, "difftime")) || is_iso_text(test_size)
-  span <- if (!is_time) parse_span(test_size, "test_size", call)
-  begin <- if (is_time) {
-    cpp_rows_before(timeline, read_test_start(test_size, timeline$labels$type, call), FALSE)
-  } else {
-    holdout_begin(span, timeline, call)
-  }
-  if (begin == n && (is.data.frame(data) || is_time)) {
-    stop_input(
-      "{.arg test_size} leaves no test rows.",
-      i = "The last prediction time is {format(start_times(timeline$labels, n))}.",
-      call = call
-    )
-  }
-  folds <- derive_folds(
-    timeline,
-    window_scheme(begin, n),
+  design <- new_design(
+    "holdout",
     "Time-ordered holdout",
-    call,
-    spans = compact(list(test_size = span))
+    new_margin_spec(gap, call = call, purge_arg = "gap"),
+    way_out = "Use a smaller {.arg test_size} or {.arg gap}.",
+    spans = if (!is_time) list(test_size = parse_span(test_size, "test_size", call)),
+    test_start = if (is_time) test_size
   )
-  dress_fold(folds, data, call, "Use a smaller {.arg test_size} or {.arg gap}.")
-}
-
-holdout_begin <- function(span, timeline, call) {
-  labels <- timeline$labels
-  if (!is_counted(span)) {
-    check_span_fits(span, labels$type, "test_size", call)
-    before <- shift_times(stored_starts(labels, labels$n), span, labels$type, call, -1)
-    return(cpp_rows_before(timeline, before, TRUE))
-  }
-  bars <- window_bars(span, timeline, "test_size", call, rounded = TRUE)
-  if (bars > timeline$bars) {
-    stop_input(
-      "{.arg test_size} is {count_of(bars, 'bar')}, but the data has {big_number(timeline$bars)}.",
-      call = call
-    )
-  }
-  cpp_rows_in_bars(timeline, timeline$bars - bars)
-}
-
-# Text says no more than a wall-clock time, so it is read as one of the column's own.
-read_test_start <- function(x, type, call) {
-  has_time_of_day <- type$kind %in% c("datetime", "nanotime")
-  start <- read_times(x, "test_size", call, if (type$kind == "datetime") type$zone else "UTC")
-  if (length(start$values) != 1 || is.na(x)) {
-    stop_input("{.arg test_size} must be one time that is not missing.", call = call)
-  }
-  if (is_iso_text(x) && (has_time_of_day || type$kind == "month")) {
-    return(bare(from_seconds(bare(as_instants(bare(start$values), start$type)), type)))
-  }
-  check_same_kind(start, type, "test_size", call)
-  cpp_gather(start$values, 1L)
+  split_data(data, spec, design, call)
 }

@@ -33,16 +33,13 @@ uniqueness_weights <- function(
   check_no_dots(..., call = call)
   check_given("folds", call)
   check_flag(normalize, "normalize", call)
-  columns <- list(
-    prediction_times = enquo(prediction_times),
-    evaluation_times = enquo(evaluation_times)
-  )
-  parts <- judged_parts(folds, new_request(data, columns, horizon), call, with_inner = FALSE)
+  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  parts <- judged_parts(folds, new_request(data, spec), call, with_inner = FALSE)
   unlist(lapply(parts, part_weights, normalize, call), recursive = FALSE)
 }
 
 part_weights <- function(part, normalize, call) {
-  if (is.null(part$timeline$labels$horizon$span)) {
+  if (!has_label_end(part$timeline$labels)) {
     stop_input(
       "The labels have no end, so their overlap is not known.",
       i = "Give {.arg evaluation_times} or {.arg horizon}.",
@@ -56,11 +53,11 @@ part_weights <- function(part, normalize, call) {
       call = call
     )
   }
-  step_reporter("Reading labels", 1, part$timeline$labels$n, call)(0)
-  bars <- with_engine(cpp_label_bars(with_exclusion(part$timeline, call)), call)
-  map_with_progress(part$train, stage = "Weighing rows", call = call, function(train) {
-    rows <- cpp_fresh(train)
-    uniqueness <- cpp_uniqueness(bars$own[rows], bars$reach[rows])
+  step_reporter("Reading labels", 1, part$timeline$labels$n)(0)
+  bars <- label_bars(with_margins(part$timeline, new_margin_spec(), call), call)
+  map_with_progress(part$train, stage = "Weighing rows", function(train) {
+    rows <- fresh_rows(train)
+    uniqueness <- average_uniqueness(bars$own[rows], bars$reach[rows])
     if (normalize) uniqueness / mean(uniqueness) else uniqueness
   })
 }

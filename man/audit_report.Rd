@@ -15,7 +15,7 @@ audit_report(
   horizon = NULL,
   purge = NULL,
   embargo = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   groups = NULL
 )
 }

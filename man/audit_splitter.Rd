@@ -14,7 +14,7 @@ audit_splitter(
   horizon = NULL,
   purge = NULL,
   embargo = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   groups = NULL
 )
 
@@ -27,7 +27,7 @@ find_leaks(
   horizon = NULL,
   purge = NULL,
   embargo = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   groups = NULL
 )
 }

@@ -8,7 +8,7 @@ combinatorial_purged_cv(
   data,
   n_groups = 6,
   n_test_groups = 2,
-  purge = 0,
+  purge = NULL,
   embargo = 0,
   ...,
   embargo_from = c("purge", "test"),
@@ -26,7 +26,7 @@ or an xts or zoo object.}
 \item{n_test_groups}{The number of blocks that each fold tests, from 1 to \code{n_groups - 1}.}
 
 \item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}.}
+\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
 
 \item{embargo}{A \link[=purgefold-rules]{span} to remove after each test block.}
 

@@ -6,12 +6,12 @@
 \usage{
 purge_folds(
   folds,
-  purge = 0,
-  embargo = 0,
+  purge = NULL,
+  embargo = NULL,
   ...,
   data = NULL,
   finalize = NULL,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL

@@ -7,7 +7,7 @@
 purged_kfold(
   data,
   n_splits = 5,
-  purge = 0,
+  purge = NULL,
   embargo = 0,
   ...,
   embargo_from = c("purge", "test"),
@@ -23,7 +23,7 @@ or an xts or zoo object.}
 \item{n_splits}{The number of folds, a whole number from 2.}
 
 \item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}.}
+\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
 
 \item{embargo}{A \link[=purgefold-rules]{span} to remove after each test block.}
 

@@ -7,7 +7,7 @@
 train_test_split(
   data,
   test_size,
-  gap = 0,
+  gap = NULL,
   ...,
   prediction_times = NULL,
   evaluation_times = NULL,

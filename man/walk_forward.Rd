@@ -9,7 +9,7 @@ walk_forward(
   train = NULL,
   test,
   step = NULL,
-  purge = 0,
+  purge = NULL,
   ...,
   window = c("rolling", "expanding", "refill"),
   n_splits = NULL,
@@ -31,7 +31,7 @@ expanding window with \code{n_splits}.}
 \item{step}{The span by which windows move. The default is \code{test}.}
 
 \item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}.}
+\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 

@@ -222,6 +222,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_pack_drafts
+Rcpp::List cpp_pack_drafts(SEXP timeline, SEXP candidates, SEXP tests, SEXP report);
+RcppExport SEXP _purgefold_cpp_pack_drafts(SEXP timelineSEXP, SEXP candidatesSEXP, SEXP testsSEXP, SEXP reportSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type candidates(candidatesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pack_drafts(timeline, candidates, tests, report));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_refill_begins
 Rcpp::IntegerVector cpp_refill_begins(SEXP plan, int bars, SEXP report);
 RcppExport SEXP _purgefold_cpp_refill_begins(SEXP planSEXP, SEXP barsSEXP, SEXP reportSEXP) {
@@ -337,13 +350,35 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_span_maxima
-Rcpp::List cpp_span_maxima(SEXP timeline);
-RcppExport SEXP _purgefold_cpp_span_maxima(SEXP timelineSEXP) {
+// cpp_margin_maxima
+Rcpp::List cpp_margin_maxima(SEXP timeline);
+RcppExport SEXP _purgefold_cpp_margin_maxima(SEXP timelineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_span_maxima(timeline));
+    rcpp_result_gen = Rcpp::wrap(cpp_margin_maxima(timeline));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_are_valid_times
+Rcpp::LogicalVector cpp_are_valid_times(SEXP labels, const Rcpp::NumericVector& times);
+RcppExport SEXP _purgefold_cpp_are_valid_times(SEXP labelsSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_are_valid_times(labels, times));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_places_of
+Rcpp::IntegerVector cpp_places_of(SEXP labels, const Rcpp::IntegerVector& numbers);
+RcppExport SEXP _purgefold_cpp_places_of(SEXP labelsSEXP, SEXP numbersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type numbers(numbersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_places_of(labels, numbers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -433,6 +468,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_combination_table", (DL_FUNC) &_purgefold_cpp_combination_table, 2},
     {"_purgefold_cpp_class_table", (DL_FUNC) &_purgefold_cpp_class_table, 2},
     {"_purgefold_cpp_occupied_steps", (DL_FUNC) &_purgefold_cpp_occupied_steps, 6},
+    {"_purgefold_cpp_pack_drafts", (DL_FUNC) &_purgefold_cpp_pack_drafts, 4},
     {"_purgefold_cpp_refill_begins", (DL_FUNC) &_purgefold_cpp_refill_begins, 3},
     {"_purgefold_cpp_derive", (DL_FUNC) &_purgefold_cpp_derive, 2},
     {"_purgefold_cpp_digests", (DL_FUNC) &_purgefold_cpp_digests, 4},
@@ -443,7 +479,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
     {"_purgefold_cpp_scan", (DL_FUNC) &_purgefold_cpp_scan, 1},
-    {"_purgefold_cpp_span_maxima", (DL_FUNC) &_purgefold_cpp_span_maxima, 1},
+    {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
+    {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},
+    {"_purgefold_cpp_places_of", (DL_FUNC) &_purgefold_cpp_places_of, 2},
     {"_purgefold_cpp_gather", (DL_FUNC) &_purgefold_cpp_gather, 2},
     {"_purgefold_cpp_label_times", (DL_FUNC) &_purgefold_cpp_label_times, 3},
     {"_purgefold_cpp_label_bars", (DL_FUNC) &_purgefold_cpp_label_bars, 1},

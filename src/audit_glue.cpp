@@ -1,9 +1,10 @@
 // `train` and `test` are lists with a vector for each fold. `groups` has codes in time order.
+// Folds and places count from 1 here.
 
 #include "engine/audit.h"
 #include "engine/roles.h"
-#include "plan.h"
 #include "progress.h"
+#include "row_reader.h"
 
 using purgefold::element;
 using purgefold::Judge;
@@ -22,6 +23,14 @@ void check_lines(std::size_t lines) {
   if (lines > kMostLines) throw std::length_error("the result would have over 50 million rows");
 }
 
+template <typename Names>
+Rcpp::IntegerVector as_factor(const std::vector<int>& codes, const Names& names) {
+  Rcpp::IntegerVector factor(codes.begin(), codes.end());
+  factor.attr("levels") = Rcpp::CharacterVector(names.begin(), names.end());
+  factor.attr("class") = "factor";
+  return factor;
+}
+
 // The audit's columns for one side of the folds.
 class SideColumns {
  public:
@@ -31,7 +40,7 @@ class SideColumns {
   void set(R_xlen_t fold, const purgefold::Summary& rows, const purgefold::Timeline& timeline) {
     sizes_[fold] = rows.size;
     blocks_[fold] = rows.blocks;
-    firsts_[fold] = rows.first;
+    firsts_[fold] = rows.first + 1;
     latest_ends_[fold] = timeline.reported(rows.size == 0 ? purgefold::kNever : rows.latest_end);
   }
 
@@ -51,9 +60,9 @@ void add_removed(purgefold::Plan& plan, Row fold, purgefold::RoleSets& sets) {
   const auto plain = [&](const Rows& rows) { return resolve(plan.timeline(), rows.runs); };
   const purgefold::Draft draft = plan.draft(fold);
   const purgefold::Stages stages = plan.pipeline().stages(draft);
-  const RunSet survivors = plain(stages.purged);
+  const RunSet survivors = plain(stages.after_purge);
   sets.purged = subtract(plain(draft.candidates), survivors);
-  sets.embargoed = subtract(survivors, plain(stages.embargoed));
+  sets.embargoed = subtract(survivors, plain(stages.after_embargo));
 }
 
 }  // namespace
@@ -63,6 +72,7 @@ void add_removed(purgefold::Plan& plan, Row fold, purgefold::RoleSets& sets) {
 Rcpp::List cpp_count_stages(SEXP plan, const Rcpp::IntegerVector& numbers, SEXP train,
                             SEXP report) {
   purgefold::Plan folds(plan);
+  RowReader reader(purgefold::field(plan, "timeline"));
   purgefold::Tally tally(folds.timeline());
   purgefold::Progress progress(report);
   const R_xlen_t count = numbers.size();
@@ -74,8 +84,8 @@ Rcpp::List cpp_count_stages(SEXP plan, const Rcpp::IntegerVector& numbers, SEXP 
   for (R_xlen_t i = 0; i < count; ++i) {
     progress(i);
     const purgefold::Draft draft = folds.draft(numbers[i] - 1);
-    const purgefold::StageCounts counts = count_stages(tally, draft, folds.pipeline().stages(draft),
-                                                       folds.reader().read(element(train, i)));
+    const purgefold::StageCounts counts =
+        count_stages(tally, draft, folds.pipeline().stages(draft), reader.read(element(train, i)));
     candidates[i] = counts.candidates;
     purged[i] = counts.purged;
     embargoed[i] = counts.embargoed;
@@ -136,7 +146,6 @@ Rcpp::IntegerVector cpp_survivors(SEXP timeline, SEXP train, SEXP test, bool of_
   return numbers;
 }
 
-// Folds and kinds count from 1. Rows are offsets in time order.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_leaks(SEXP timeline, SEXP train, SEXP test, SEXP groups, bool checks_overlap,
                      SEXP report) {
@@ -155,15 +164,16 @@ Rcpp::List cpp_leaks(SEXP timeline, SEXP train, SEXP test, SEXP groups, bool che
     for (const purgefold::Leak& leak : leaks) {
       folds.push_back(i + 1);
       kinds.push_back(static_cast<int>(leak.kind) + 1);
-      rows.push_back(leak.row);
-      test_rows.push_back(leak.test_row);
+      rows.push_back(leak.row + 1);
+      test_rows.push_back(leak.test_row + 1);
     }
   }
-  return Rcpp::List::create(Named("fold") = folds, Named("kind") = kinds, Named("row") = rows,
-                            Named("test_row") = test_rows);
+  return Rcpp::List::create(Named("fold") = folds,
+                            Named("kind") = as_factor(kinds, purgefold::kLeakNames),
+                            Named("place") = rows, Named("test_place") = test_rows);
 }
 
-// `plan` is NULL for folds made elsewhere. Folds and roles count from 1.
+// `plan` is NULL for folds made elsewhere.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_ranges(SEXP timeline, SEXP plan, const Rcpp::IntegerVector& numbers, SEXP train,
                       SEXP test, bool marks_leaks, double resolution, SEXP report) {
@@ -188,12 +198,13 @@ Rcpp::List cpp_ranges(SEXP timeline, SEXP plan, const Rcpp::IntegerVector& numbe
     for (const purgefold::RoleRange& range : role_ranges(line, sets, resolution)) {
       folds.push_back(i + 1);
       roles.push_back(static_cast<int>(range.role) + 1);
-      firsts.push_back(range.first);
-      lasts.push_back(range.last);
+      firsts.push_back(range.first + 1);
+      lasts.push_back(range.last + 1);
       counts.push_back(range.count);
     }
     check_lines(folds.size());
   }
-  return Rcpp::List::create(Named("fold") = folds, Named("role") = roles, Named("first") = firsts,
-                            Named("last") = lasts, Named("rows") = counts);
+  return Rcpp::List::create(Named("fold") = folds,
+                            Named("role") = as_factor(roles, purgefold::kRoleNames),
+                            Named("first") = firsts, Named("last") = lasts, Named("rows") = counts);
 }

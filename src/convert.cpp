@@ -30,16 +30,16 @@ Clock as_clock(SEXP labels) {
   return {Clock::Kind::kNumbers, tolerance};
 }
 
-Span as_span(SEXP span, const Labels& labels) {
-  const Time length = labels.clock.key(number(span, "length"));
+Extent as_extent(SEXP extent, const Labels& labels) {
+  const Time length = labels.clock.key(number(extent, "length"));
   require(length >= 0, "a span is negative");
-  return {count(span, "bars"), length, as_column(field(span, "ends"), labels.size)};
+  return {count(extent, "bars"), length, as_column(field(extent, "ends"), labels.size)};
 }
 
-// The index is made for each call or plan and never saved, so it is trusted.
+// The lookup is made for each call or plan and never saved, so it is trusted.
 template <typename T>
-View<T> from_bytes(SEXP index, const char* name) {
-  SEXP bytes = field(index, name);
+View<T> from_bytes(SEXP lookup, const char* name) {
+  SEXP bytes = field(lookup, name);
   if (Rf_xlength(bytes) == 0) return {};
   return {reinterpret_cast<const T*>(RAW(bytes)), Rf_xlength(bytes) / sizeof(T)};
 }
@@ -53,6 +53,11 @@ SEXP field(SEXP list, const char* name) {
     if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return VECTOR_ELT(list, i);
   }
   return R_NilValue;
+}
+
+SEXP element(SEXP list, R_xlen_t i) {
+  require(TYPEOF(list) == VECSXP && i >= 0 && i < Rf_xlength(list), "no such fold");
+  return VECTOR_ELT(list, i);
 }
 
 View<Row> integers(SEXP vector) {
@@ -74,25 +79,24 @@ Labels as_labels(SEXP labels) {
   require(result.size > 0, "there are no rows");
   result.clock = as_clock(labels);
   result.starts = as_column(field(labels, "start"), result.size);
-  result.horizon = as_span(field(labels, "horizon"), result);
-  result.purge = as_span(field(labels, "purge"), result);
-  result.embargo = as_span(field(labels, "embargo"), result);
-  result.embargo_follows_purge = number(labels, "follows_purge") != 0;
+  result.horizon = as_extent(field(labels, "horizon"), result);
   return result;
 }
 
 Timeline as_timeline(SEXP timeline) {
   const Labels labels = as_labels(field(timeline, "labels"));
-  SEXP index = field(timeline, "index");
-  return {
-      labels,
-      {labels.size, from_bytes<std::uint64_t>(index, "openers"), from_bytes<Row>(index, "earlier")},
-      {from_bytes<Time>(index, "ends"), from_bytes<Time>(index, "limits"),
-       from_bytes<Time>(index, "embargo_ends")}};
+  SEXP margins = field(timeline, "margins");
+  SEXP lookup = field(timeline, "lookup");
+  return {labels,
+          {as_extent(field(margins, "purge"), labels), as_extent(field(margins, "embargo"), labels),
+           number(margins, "follows_purge") != 0},
+          {labels.size, from_bytes<std::uint64_t>(lookup, "openers"),
+           from_bytes<Row>(lookup, "earlier")},
+          {from_bytes<Time>(lookup, "ends"), from_bytes<Time>(lookup, "limits"),
+           from_bytes<Time>(lookup, "embargo_ends")}};
 }
 
-Ordering as_ordering(SEXP timeline) {
-  SEXP labels = field(timeline, "labels");
+Ordering as_ordering(SEXP labels) {
   const Row size = count(labels, "n");
   const View<Row> order = integers(field(labels, "order"));
   require(order.empty() || order.size() == static_cast<std::size_t>(size),

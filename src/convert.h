@@ -12,11 +12,14 @@ namespace purgefold {
 // NULL if the list has no such element.
 SEXP field(SEXP list, const char* name);
 
+// Checks that `list` has an element `i`.
+SEXP element(SEXP list, R_xlen_t i);
+
 View<Row> integers(SEXP vector);
 TimeColumn as_column(SEXP column, Row size);
 Labels as_labels(SEXP labels);
 Timeline as_timeline(SEXP timeline);
-Ordering as_ordering(SEXP timeline);
+Ordering as_ordering(SEXP labels);
 
 template <typename T>
 Rcpp::RawVector as_bytes(const std::vector<T>& values) {

@@ -1,6 +1,6 @@
 #include "engine/paths.h"
-#include "index_vector.h"
 #include "progress.h"
+#include "row_reader.h"
 
 using purgefold::Draft;
 using purgefold::Plan;
@@ -48,6 +48,19 @@ std::vector<double> cpp_occupied_steps(SEXP timeline, double origin, double step
   const purgefold::Clock& clock = line.clock();
   return purgefold::occupied_steps(line, clock.key(origin), clock.key(step), clock.key(length),
                                    first, most);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_pack_drafts(SEXP timeline, SEXP candidates, SEXP tests, SEXP report) {
+  purgefold::RowReader reader(timeline);
+  purgefold::Progress progress(report);
+  Rcpp::List drafts(Rf_xlength(tests));
+  for (R_xlen_t i = 0; i < drafts.size(); ++i) {
+    progress(i);
+    drafts[i] = purgefold::pack_draft({reader.read_plain(purgefold::element(candidates, i)),
+                                       reader.read_plain(purgefold::element(tests, i))});
+  }
+  return drafts;
 }
 
 // For each fold, the row at which the last `bars` bars with training rows begin.
@@ -136,7 +149,8 @@ Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths) {
 }
 
 // The reverse of `cpp_stamp()`: each item's fields `train` and `test`, its number (or NA), and how
-// many neighbours share each recipe. NULL if an item is not a list, or lacks the class `required`.
+// many neighbours share each provenance. NULL if an item is not a list, or lacks the class
+// `required`.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required) {
   const R_xlen_t count = Rf_xlength(items);
@@ -145,8 +159,8 @@ SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required)
   Rcpp::IntegerVector numbers(count);
   std::vector<int> sizes;
   SEXP number_symbol = Rf_install("fold");
-  SEXP recipe_symbol = Rf_install("recipe");
-  SEXP recipe = nullptr;
+  SEXP provenance_symbol = Rf_install("recipe");
+  SEXP provenance = nullptr;
   for (R_xlen_t i = 0; i < count; ++i) {
     SEXP item = purgefold::element(items, i);
     if (TYPEOF(item) != VECSXP) return R_NilValue;
@@ -157,8 +171,8 @@ SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required)
     SET_VECTOR_ELT(tests, i, purgefold::field(item, test));
     SEXP number = Rf_getAttrib(item, number_symbol);
     numbers[i] = TYPEOF(number) == INTSXP ? Rf_asInteger(number) : NA_INTEGER;
-    if (Rf_getAttrib(item, recipe_symbol) != recipe) sizes.push_back(0);
-    recipe = Rf_getAttrib(item, recipe_symbol);
+    if (Rf_getAttrib(item, provenance_symbol) != provenance) sizes.push_back(0);
+    provenance = Rf_getAttrib(item, provenance_symbol);
     ++sizes.back();
   }
   return Rcpp::List::create(Named("train") = trains, Named("test") = tests,

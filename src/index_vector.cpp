@@ -33,7 +33,7 @@ bool derive(const Derivation& derivation, SEXP values, Message& failure) noexcep
   try {
     Plan plan(derivation.plan);
     const Rows rows = resolve(plan.timeline(), plan.rows(derivation.fold, derivation.side));
-    plan.reader().ordering().write(rows, INTEGER(values), Rf_xlength(values));
+    plan.ordering().write(rows, INTEGER(values), Rf_xlength(values));
     return true;
   } catch (const std::exception& error) {
     static_cast<void>(std::snprintf(failure.data(), failure.size(), "%s", error.what()));

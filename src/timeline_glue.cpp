@@ -1,4 +1,4 @@
-// Rows are places in time order here. R passes and gets them as offsets, counted from 0.
+// R passes and gets places and bars counted from 1.
 
 #include "convert.h"
 #include "engine/scan.h"
@@ -11,7 +11,8 @@ using Rcpp::Named;
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_scan(SEXP labels) {
-  const purgefold::Scan scan = purgefold::scan_labels(purgefold::as_labels(labels));
+  purgefold::Scan scan = purgefold::scan_labels(purgefold::as_labels(labels));
+  for (Row& fault : scan.faults) ++fault;
   return Rcpp::List::create(Named("is_sorted") = scan.is_sorted, Named("faults") = scan.faults,
                             Named("bars") = scan.bars, Named("openers") = as_bytes(scan.openers),
                             Named("earlier") = as_bytes(scan.earlier),
@@ -19,10 +20,28 @@ Rcpp::List cpp_scan(SEXP labels) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_span_maxima(SEXP timeline) {
+Rcpp::List cpp_margin_maxima(SEXP timeline) {
   const Timeline line = as_timeline(timeline);
   return Rcpp::List::create(Named("limits") = as_bytes(line.build_limit_maxima()),
                             Named("embargo_ends") = as_bytes(line.build_embargo_maxima()));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector cpp_are_valid_times(SEXP labels, const Rcpp::NumericVector& times) {
+  const purgefold::Clock clock = purgefold::as_labels(labels).clock;
+  Rcpp::LogicalVector result(Rcpp::no_init(times.size()));
+  std::transform(times.begin(), times.end(), result.begin(),
+                 [&](double time) { return static_cast<int>(clock.is_valid(time)); });
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_places_of(SEXP labels, const Rcpp::IntegerVector& numbers) {
+  purgefold::Ordering ordering = purgefold::as_ordering(labels);
+  Rcpp::IntegerVector places(Rcpp::no_init(numbers.size()));
+  std::transform(numbers.begin(), numbers.end(), places.begin(),
+                 [&](Row number) { return ordering.place(number) + 1; });
+  return places;
 }
 
 // The stored values of `column` at the caller's rows `numbers`, without its attributes.
@@ -47,24 +66,24 @@ Rcpp::NumericVector cpp_label_times(SEXP timeline, SEXP rows, bool embargo_origi
   const Row count = Rf_isNull(rows) == TRUE ? line.size() : static_cast<Row>(given.size());
   Rcpp::NumericVector times(Rcpp::no_init(count));
   for (Row i = 0; i < count; ++i) {
-    const Row row = given.empty() ? i : given[i];
+    const Row row = given.empty() ? i : given[i] - 1;
     times[i] = line.reported(embargo_origin ? line.embargo_origin({row, row + 1}) : line.end(row));
   }
   return times;
 }
 
-// The first and last bar of each row's label, from 0.
+// The first and last bar of each row's label.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_label_bars(SEXP timeline) {
   const Timeline line = as_timeline(timeline);
-  const purgefold::Ordering ordering = purgefold::as_ordering(timeline);
+  const purgefold::Ordering ordering = purgefold::as_ordering(purgefold::field(timeline, "labels"));
   Rcpp::IntegerVector own(line.size());
   Rcpp::IntegerVector reach(line.size());
   for (Row row = 0; row < line.size(); ++row) {
     const Row number = ordering.number(row);
     purgefold::require(number >= 1 && number <= line.size(), "a row number is out of range");
-    own[number - 1] = line.bars().of(row);
-    reach[number - 1] = line.bars().of(line.reach_end({row, row + 1}) - 1);
+    own[number - 1] = line.bars().of(row) + 1;
+    reach[number - 1] = line.bars().of(line.reach_end({row, row + 1}) - 1) + 1;
   }
   return Rcpp::List::create(Named("own") = own, Named("reach") = reach);
 }
@@ -73,7 +92,8 @@ Rcpp::List cpp_label_bars(SEXP timeline) {
 Rcpp::IntegerVector cpp_bar_of(SEXP timeline, const Rcpp::IntegerVector& rows) {
   const purgefold::Bars bars = as_timeline(timeline).bars();
   Rcpp::IntegerVector result(Rcpp::no_init(rows.size()));
-  std::transform(rows.begin(), rows.end(), result.begin(), [&](Row row) { return bars.of(row); });
+  std::transform(rows.begin(), rows.end(), result.begin(),
+                 [&](Row row) { return bars.of(row - 1) + 1; });
   return result;
 }
 

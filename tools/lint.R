@@ -1,10 +1,15 @@
-# Lints the R code, and checks that the generated files are current: Rscript tools/lint.R
+# Lints the R code, checks how its files depend on each other, and checks that the generated files
+# are current: Rscript tools/lint.R
 
 source("tools/setup.R")
-install_purgefold(also = c("lintr", "roxygen2"))
+install_purgefold(also = c("codetools", "lintr", "roxygen2"))
 
 lints <- lintr::lint_dir(".")
 print(lints)
+
+source("tools/structure.R")
+problems <- structure_problems()
+writeLines(problems)
 
 generated <- function(root) {
   files <- c(
@@ -25,4 +30,4 @@ is_current <- identical(generated(copy), generated("."))
 if (!is_current) {
   message("Generated files are out of date. Run: Rscript tools/document.R")
 }
-quit(status = as.integer(length(lints) > 0 || !is_current))
+quit(status = as.integer(length(lints) + length(problems) > 0 || !is_current))

@@ -5,13 +5,13 @@
 namespace purgefold {
 
 StageCounts count_stages(Tally& tally, const Draft& draft, const Stages& stages, const Rows& held) {
-  Rows common{intersect(stages.embargoed.runs, held.runs), {}};
-  const std::vector<Row>& repeats = stages.embargoed.repeats;
+  Rows common{intersect(stages.after_embargo.runs, held.runs), {}};
+  const std::vector<Row>& repeats = stages.after_embargo.repeats;
   std::set_intersection(repeats.begin(), repeats.end(), held.repeats.begin(), held.repeats.end(),
                         std::back_inserter(common.repeats));
-  return {tally.count(draft.candidates), tally.removed(draft.candidates, stages.purged),
-          tally.removed(stages.purged, stages.embargoed), tally.removed(stages.embargoed, common),
-          tally.removed(held, common)};
+  return {tally.count(draft.candidates), tally.removed(draft.candidates, stages.after_purge),
+          tally.removed(stages.after_purge, stages.after_embargo),
+          tally.removed(stages.after_embargo, common), tally.removed(held, common)};
 }
 
 RunSet Judge::lost(const Rows& train, const Rows& kept) {

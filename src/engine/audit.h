@@ -1,6 +1,8 @@
 #ifndef PURGEFOLD_ENGINE_AUDIT_H
 #define PURGEFOLD_ENGINE_AUDIT_H
 
+#include <array>
+
 #include "groups.h"
 
 namespace purgefold {
@@ -17,6 +19,8 @@ struct StageCounts {
 StageCounts count_stages(Tally& tally, const Draft& draft, const Stages& stages, const Rows& held);
 
 enum class LeakKind : std::uint8_t { kTemporal, kEmbargo, kGroup };
+
+constexpr std::array kLeakNames{"temporal", "embargo", "group"};
 
 struct Leak {
   Row row = 0;

@@ -10,7 +10,7 @@ RunSet Exclusion::clear_of(const RunSet& test) {
   Row reached = 0;
   for (auto run = test.begin(); run != test.end() && reached < size; ++run) {
     // Earlier rows reach the test as soon as their labels pass this row.
-    const Row edge = timeline_.bars().shifted(run->begin, -timeline_.labels().purge.bars);
+    const Row edge = timeline_.bars().shifted(run->begin, -timeline_.margins().purge.bars);
     append(clear, {reached, edge, timeline_.start(edge)});
 
     Time limit = limits_.get(*run, latest_limit);
@@ -24,12 +24,13 @@ RunSet Exclusion::clear_of(const RunSet& test) {
 }
 
 Row Exclusion::embargo_end(Run test) const {
-  const Labels& labels = timeline_.labels();
-  if (labels.embargo.bars == 0) {
-    return timeline_.first_at(labels.clock.after(timeline_.latest_embargo_end(test)), test.end);
+  const Margins& margins = timeline_.margins();
+  if (margins.embargo.bars == 0) {
+    return timeline_.first_at(timeline_.clock().after(timeline_.latest_embargo_end(test)),
+                              test.end);
   }
-  const Row from = labels.embargo_follows_purge ? timeline_.reach_end(test) : test.end;
-  return timeline_.bars().shifted(from - 1, labels.embargo.bars + 1LL);
+  const Row from = margins.embargo_follows_purge ? timeline_.reach_end(test) : test.end;
+  return timeline_.bars().shifted(from - 1, margins.embargo.bars + 1LL);
 }
 
 RunSet Exclusion::embargo_hull(const RunSet& test) {
@@ -49,7 +50,7 @@ std::vector<EmbargoZone> Exclusion::embargo_zones(const RunSet& test) const {
   std::vector<EmbargoZone> zones;
   if (!has_embargo()) return zones;
   const Bars& bars = timeline_.bars();
-  const bool is_counted = timeline_.labels().embargo.bars > 0;
+  const bool is_counted = timeline_.margins().embargo.bars > 0;
   for (const Run& run : test) {
     for (Row row = run.begin; row < run.end; ++row) {
       const Row begin = is_counted ? bars.round_up(row + 1)

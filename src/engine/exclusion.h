@@ -16,7 +16,7 @@ class Exclusion {
  public:
   explicit Exclusion(const Timeline& timeline) : timeline_(timeline) {}
 
-  bool has_embargo() const { return !timeline_.labels().embargo.is_zero(); }
+  bool has_embargo() const { return !timeline_.margins().embargo.is_zero(); }
 
   // The rows that overlap no test row.
   RunSet clear_of(const RunSet& test);

@@ -5,9 +5,9 @@
 
 namespace purgefold {
 
-// At most one member is set. The engine knows no calendars: for a calendar span, as for
-// evaluation times, the caller gives the time at which it ends for each row.
-struct Span {
+// How far a span reaches on these times. At most one member is set. The engine knows no calendars:
+// for a calendar span, as for evaluation times, the caller gives its end for each row.
+struct Extent {
   Row bars = 0;
   Time length = 0;
   TimeColumn ends;
@@ -15,14 +15,18 @@ struct Span {
   bool is_zero() const { return bars == 0 && length == 0 && !ends.exists(); }
 };
 
-// Every row's label, in time order, and what to exclude around a test row.
+// Every row's label, in time order.
 struct Labels {
   Row size = 0;
   Clock clock;
   TimeColumn starts;
-  Span horizon;
-  Span purge;
-  Span embargo;
+  Extent horizon;
+};
+
+// What to exclude around a test row, beyond its label.
+struct Margins {
+  Extent purge;
+  Extent embargo;
   bool embargo_follows_purge = true;
 };
 

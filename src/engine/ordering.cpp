@@ -87,6 +87,11 @@ const Row* Ordering::places() {
   return places_.data();
 }
 
+Row Ordering::place(Row number) {
+  const Row offset = offset_of(number, size_);
+  return numbers_.empty() ? offset : places()[offset];
+}
+
 Rows Ordering::read(View<Row> numbers) {
   const auto place_of = [table = places(), size = size_](Row number) {
     const Row offset = offset_of(number, size);

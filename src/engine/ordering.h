@@ -13,6 +13,9 @@ class Ordering {
 
   Row number(Row row) const { return numbers_.empty() ? row + 1 : numbers_[row]; }
 
+  // The place in time order of one of the caller's rows.
+  Row place(Row number);
+
   // Row numbers in any order, with any repeats, as plain runs.
   Rows read(View<Row> numbers);
 

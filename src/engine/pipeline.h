@@ -14,9 +14,8 @@ struct Draft {
 
 // The training rows that are left after each stage.
 struct Stages {
-  Rows purged;
-  Rows embargoed;
-  Rows finalized;
+  Rows after_purge;
+  Rows after_embargo;
 };
 
 // Makes every fold, for the splitters and for the audit alike.
@@ -25,10 +24,10 @@ class Pipeline {
   explicit Pipeline(const Timeline& timeline) : timeline_(timeline), exclusion_(timeline) {}
 
   Stages stages(const Draft& draft) {
-    Rows purged = purge(draft);
-    Rows embargoed = embargo(draft, purged);
-    Rows finalized = finalize(draft, embargoed);
-    return {std::move(purged), std::move(embargoed), std::move(finalized)};
+    Stages left;
+    left.after_purge = purge(draft);
+    left.after_embargo = embargo(draft, left.after_purge);
+    return left;
   }
 
   Rows train(const Draft& draft) { return finalize(draft, embargo(draft, purge(draft))); }

@@ -1,11 +1,15 @@
 #ifndef PURGEFOLD_ENGINE_ROLES_H
 #define PURGEFOLD_ENGINE_ROLES_H
 
+#include <array>
+
 #include "pipeline.h"
 
 namespace purgefold {
 
 enum class Role : std::uint8_t { kTrain, kTest, kPurged, kEmbargoed, kUnused, kLeaking };
+
+constexpr std::array kRoleNames{"train", "test", "purged", "embargoed", "unused", "leaking"};
 
 // Neighbouring bars in which `count` rows have one role.
 struct RoleRange {

@@ -15,7 +15,50 @@ std::vector<Row> combinations(Row count, Row chosen) {
   return all;
 }
 
+void pack_rows(const Rows& rows, std::vector<Row>& packed) {
+  packed.push_back(static_cast<Row>(rows.runs.size()));
+  for (const Run& run : rows.runs) packed.insert(packed.end(), {run.begin, run.end});
+  packed.push_back(static_cast<Row>(rows.repeats.size()));
+  packed.insert(packed.end(), rows.repeats.begin(), rows.repeats.end());
+}
+
+Rows unpack_rows(const Row*& next, const Row* end, Row size) {
+  const auto take = [&](Row least) {
+    require(next != end && *next >= least && *next <= size, "a fold's rows are out of order");
+    return *next++;
+  };
+  const auto take_count = [&] {
+    require(next != end && *next >= 0, "a fold's rows are missing");
+    return *next++;
+  };
+  Rows rows;
+  for (Row left = take_count(); left > 0; --left) {
+    const Row begin = take(rows.runs.empty() ? 0 : rows.runs.back().end);
+    append(rows.runs, {begin, take(begin)});
+  }
+  for (Row left = take_count(); left > 0; --left) {
+    rows.repeats.push_back(take(rows.repeats.empty() ? 0 : rows.repeats.back()));
+    require(find_run(rows.runs, rows.repeats.back()) != nullptr, "a repeated row is missing");
+  }
+  return rows;
+}
+
 }  // namespace
+
+std::vector<Row> pack_draft(const Draft& draft) {
+  std::vector<Row> packed;
+  pack_rows(draft.candidates, packed);
+  pack_rows(draft.test, packed);
+  return packed;
+}
+
+Draft unpack_draft(View<Row> packed, Row size) {
+  const Row* next = packed.begin();
+  Draft draft;
+  draft.candidates = unpack_rows(next, packed.end(), size);
+  draft.test = unpack_rows(next, packed.end(), size);
+  return draft;
+}
 
 RunSet table_entry(const RunTable<View<Row>>& table, Row entry, Row size) {
   require(entry >= 0 && entry + std::size_t{1} < table.offsets.size(), "no such fold");

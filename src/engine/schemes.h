@@ -33,6 +33,11 @@ Draft cell_draft(const RunSet& groups, Run block, Row size);
 // Tests `test` and offers all earlier rows.
 Draft window_draft(Run test, Row window_begin);
 
+// A draft with plain runs as integers: for its candidates and then its test rows, the number of
+// runs, each run's begin and end, the number of repeats and the repeats.
+std::vector<Row> pack_draft(const Draft& draft);
+Draft unpack_draft(View<Row> packed, Row size);
+
 // Where a training window must begin to hold the last `bars` bars that have one of `survivors`.
 Row refill_begin(const Timeline& timeline, Tally& tally, const RunSet& survivors, Row bars);
 

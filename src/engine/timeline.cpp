@@ -20,26 +20,26 @@ std::vector<Time> build_maxima(Row size, const TimeOf& time_of) {
 
 Time Timeline::embargo_origin(Run rows) const {
   const Time label_end = latest_end(rows);
-  if (!labels_.embargo_follows_purge) return label_end;
+  if (!margins_.embargo_follows_purge) return label_end;
   const Time purge_end = purged_end(rows.end - 1, label_end);
   // Only a purge in bars can carry the reach past that time.
-  return labels_.purge.bars == 0 ? purge_end : std::max(purge_end, start(reach_end(rows) - 1));
+  return margins_.purge.bars == 0 ? purge_end : std::max(purge_end, start(reach_end(rows) - 1));
 }
 
 Time Timeline::latest_embargo_end(Run rows) const {
-  if (!labels_.embargo.ends.exists()) {
-    return clock().later(embargo_origin(rows), labels_.embargo.length);
+  if (!margins_.embargo.ends.exists()) {
+    return clock().later(embargo_origin(rows), margins_.embargo.length);
   }
   return latest(maxima_.embargo_ends, rows, [this](Row row) { return given_embargo_end(row); });
 }
 
 std::vector<Time> Timeline::build_limit_maxima() const {
-  if (!labels_.purge.ends.exists()) return {};
+  if (!margins_.purge.ends.exists()) return {};
   return build_maxima(size(), [this](Row row) { return limit(row); });
 }
 
 std::vector<Time> Timeline::build_embargo_maxima() const {
-  if (!labels_.embargo.ends.exists()) return {};
+  if (!margins_.embargo.ends.exists()) return {};
   return build_maxima(size(), [this](Row row) { return given_embargo_end(row); });
 }
 

@@ -16,11 +16,12 @@ struct Maxima {
 // Answers questions about labels. It owns nothing, so making one is free.
 class Timeline {
  public:
-  Timeline(const Labels& labels, const Bars& bars, const Maxima& maxima)
-      : labels_(labels), bars_(bars), maxima_(maxima) {}
+  Timeline(const Labels& labels, const Margins& margins, const Bars& bars, const Maxima& maxima)
+      : labels_(labels), margins_(margins), bars_(bars), maxima_(maxima) {}
 
   Row size() const { return labels_.size; }
   const Labels& labels() const { return labels_; }
+  const Margins& margins() const { return margins_; }
   const Clock& clock() const { return labels_.clock; }
   const Bars& bars() const { return bars_; }
   const Maxima& maxima() const { return maxima_; }
@@ -29,7 +30,7 @@ class Timeline {
 
   // Never, for a horizon in bars that runs past the data.
   Time end(Row row) const {
-    const Span& horizon = labels_.horizon;
+    const Extent& horizon = labels_.horizon;
     if (horizon.ends.exists()) return clock().key(horizon.ends[row]);
     if (horizon.bars == 0) return clock().later(start(row), horizon.length);
     const Row last = bars_.shifted(row, horizon.bars);
@@ -59,10 +60,11 @@ class Timeline {
     return bars_.round_up(gallop(from, size(), [&](Row row) { return start(row) < time; }));
   }
 
-  // One past the reach of rows that end before `from` and have this latest limit.
+  // The first row beyond the reach of some rows, which all lie before the row `from` and whose
+  // latest limit is `latest_limit`.
   Row reach_end(Time latest_limit, Row from) const {
     const Row end = first_at(latest_limit, from);
-    return labels_.purge.bars == 0 ? end : bars_.shifted(end - 1, labels_.purge.bars + 1LL);
+    return margins_.purge.bars == 0 ? end : bars_.shifted(end - 1, margins_.purge.bars + 1LL);
   }
 
   Row reach_end(Run rows) const { return reach_end(latest_limit(rows), rows.end); }
@@ -75,22 +77,25 @@ class Timeline {
     if (!maxima_.limits.empty() || rows.width() == 1 || maxima_.ends.empty()) {
       return latest(maxima_.limits, rows, [this](Row row) { return limit(row); });
     }
-    // An instant can be the latest of some labels only if the last of them is one too.
-    const Time as_interval = clock().at(clock().later(latest_end(rows), labels_.purge.length));
+    // The tree holds label ends, not limits. An interval's limit follows from its end, but an
+    // instant's is one step later, since it reaches the bar at its end too. An instant can have
+    // the latest end only if it is in the last row's bar and no label there is longer. The last
+    // row is then an instant as well, so its limit covers that case.
+    const Time as_interval = clock().at(clock().later(latest_end(rows), margins_.purge.length));
     return std::max(as_interval, limit(rows.end - 1));
   }
 
-  // If not, a later row never has an earlier limit.
+  // Whether a later row can have an earlier limit, as when labels differ in length.
   bool limits_can_fall() const { return !maxima_.limits.empty() || !maxima_.ends.empty(); }
 
   // No row under `node` has a later limit. Only where limits can fall.
   Time limit_bound(Node node) const {
     if (!maxima_.limits.empty()) return maxima_.limits[node.slot()];
-    return clock().after(clock().later(maxima_.ends[node.slot()], labels_.purge.length));
+    return clock().after(clock().later(maxima_.ends[node.slot()], margins_.purge.length));
   }
 
-  // The latest time from which an embargo of these rows is measured. With a calendar purge, only
-  // for single rows.
+  // The latest time from which an embargo of these rows is measured. A purge that is given row by
+  // row need not grow with the label's end, so `rows` must then be a single row.
   Time embargo_origin(Run rows) const;
 
   // The last time that an embargo given as a duration covers.
@@ -101,12 +106,12 @@ class Timeline {
 
  private:
   Time purged_end(Row row, Time label_end) const {
-    const Span& purge = labels_.purge;
+    const Extent& purge = margins_.purge;
     return purge.ends.exists() ? clock().key(purge.ends[row])
                                : clock().later(label_end, purge.length);
   }
 
-  Time given_embargo_end(Row row) const { return clock().key(labels_.embargo.ends[row]); }
+  Time given_embargo_end(Row row) const { return clock().key(margins_.embargo.ends[row]); }
 
   template <typename TimeOf>
   Time latest(View<Time> tree, Run rows, const TimeOf& time_of) const {
@@ -116,6 +121,7 @@ class Timeline {
   }
 
   Labels labels_;
+  Margins margins_;
   Bars bars_;
   Maxima maxima_;
 };

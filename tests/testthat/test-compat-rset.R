@@ -90,3 +90,12 @@ test_that("our splitters nest", {
   expect_match(pretty(nested)[[3]], "Walk-forward")
   expect_output(print(nested), "inner_resamples")
 })
+
+test_that("rsample can look up our first class, as tune makes it do", {
+  found <- tryCatch(rsample::.get_split_args(study_folds()), error = function(error) NULL)
+  expect(
+    is.list(found),
+    "rsample no longer finds a function named after `rset_class[[1]]`. See R/dress.R."
+  )
+  expect_length(utils::methods(class = rset_class[[1]]), 0)
+})

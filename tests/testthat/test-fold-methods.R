@@ -72,7 +72,7 @@ test_that("the engine holds up when R collects garbage at every step", {
   times <- c(5, 1, 4, 2, 6, 3, 8, 7, 7)
   work <- function() {
     folds <- purged_kfold(9, 2, embargo = 1, prediction_times = times, evaluation_times = times + 2)
-    plan <- recipe_plan(as.list(attr(folds[[1]], "recipe")), NULL)
+    plan <- provenance_plan(open_provenance(folds[[1]], NULL), NULL)
     rows <- list(sides(folds, "train"), sides(folds, "test"))
     # Only the calls into C++ are tortured, since R's own would take many minutes.
     gctorture(torture)

@@ -29,3 +29,8 @@ test_that("folds that make no safe rset are refused", {
     refusal(as_rset(purged_kfold(10)[c(1, 1)], data))
   })
 })
+
+test_that("plain pairs with no row count can be printed", {
+  folds <- fold_indices(list(list(train = 1:5, test = 6:9), list(train = 7:9, test = 1:5)))
+  expect_output(print(folds), "Fold1 +5 +4.*Fold2 +3 +5")
+})

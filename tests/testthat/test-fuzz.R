@@ -106,11 +106,12 @@ odd_values <- function() {
   )
 }
 
-good_calls <- function() {
+# NULL stands for a call that needs a package which is not installed.
+fuzz_calls_folds <- function() {
   data <- study_data(30)
   labels <- list(prediction_times = data$day, evaluation_times = data$day + 2)
   folds <- purged_kfold(30, 3, prediction_times = data$day, horizon = 2)
-  fold <- c(list(train = 1:10, test = 11:20), labels)
+  fold <- c(list(train = 1:9, test = 11:20), labels)
   trials <- matrix(sin(1:120), 30)
   predictions <- rep(list(1:10 / 100), 3)
   list(
@@ -127,8 +128,12 @@ good_calls <- function() {
     fold_ranges = list(folds = folds),
     as_rset = list(folds = folds, data = data),
     as_xgboost_folds = list(folds = folds),
-    as_mlr3_resampling = list(folds = folds, task = NULL),
-    audit_report = list(folds = NULL, file = tempfile()),
+    as_mlr3_resampling = if (rlang::is_installed("mlr3")) {
+      list(folds = folds, task = mlr3::as_task_regr(data[c("x", "y")], target = "y"))
+    },
+    audit_report = if (rlang::is_installed(c("ggplot2", "htmltools", "knitr"))) {
+      list(folds = folds, file = tempfile())
+    },
     apply_purge = fold,
     compute_overlap_fraction = fold,
     assert_no_temporal_leakage = fold,
@@ -149,17 +154,29 @@ good_calls <- function() {
   )
 }
 
+good_calls <- function() {
+  topics <- unlist(lapply(c(environment(), rlang::env_parents()), ls, pattern = "^fuzz_calls_"))
+  calls <- unlist(lapply(unique(topics), function(topic) get(topic)()), recursive = FALSE)
+  exports <- grep("^[a-z0-9_]+$", getNamespaceExports("purgefold"), value = TRUE)
+  testthat::expect_setequal(names(calls), exports)
+  Filter(Negate(is.null), calls[grep(Sys.getenv("PURGEFOLD_FUZZ_EXPORTS"), names(calls))])
+}
+
+test_that("every call that the fuzzer starts from is valid", {
+  withr::local_dir(withr::local_tempdir())
+  calls <- good_calls()
+  outcomes <- Map(
+    function(name, args) outcome_of(do.call(name, args, quote = TRUE)),
+    names(calls),
+    calls
+  )
+  expect_identical(outcomes, lapply(calls, function(args) "result"))
+})
+
 test_that("any value of any argument gives a result or our error", {
   set.seed(1)
   withr::local_dir(withr::local_tempdir())
   calls <- good_calls()
-  expect_setequal(
-    names(calls),
-    grep("^[a-z0-9_]+$", getNamespaceExports("purgefold"), value = TRUE)
-  )
-  if (!rlang::is_installed(c("ggplot2", "htmltools", "knitr"))) {
-    calls$audit_report <- NULL
-  }
   values <- odd_values()
   tries <- min(length(values), as.integer(Sys.getenv("PURGEFOLD_FUZZ", "3")))
   outcomes <- character()
@@ -168,7 +185,7 @@ test_that("any value of any argument gives a result or our error", {
     for (arg in setdiff(names(formals(name)), "...")) {
       for (value in sample(values, tries)) {
         # What a user's own function does is up to the user.
-        if (is.function(value) && arg %in% c("finalize", "metric")) {
+        if (is.function(value) && arg %in% c("finalize", "metric", "make")) {
           next
         }
         args <- calls[[i]]

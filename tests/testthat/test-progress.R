@@ -1,17 +1,17 @@
 test_that("batches give what one call would", {
-  double_all <- function(x) in_batches(x, function(x) x * 2, "Doubling", environment(), size = 3)
+  double_all <- function(x) in_batches(x, function(x) x * 2, "Doubling", size = 3)
   expect_identical(double_all(1:10), 1:10 * 2)
 })
 
 test_that("the stages of a call share a bar, which ends with the call", {
   withr::local_options(cli.progress_show_after = Inf)
   before <- cli::cli_progress_num()
-  bars_in_stages <- function() {
-    call <- environment()
+  bars_in_stages <- function(before) {
     count <- function(x) cli::cli_progress_num() - before
-    c(map_with_progress(1:2, count, "First", call), map_with_progress(1, count, "Second", call))
+    c(map_with_progress(1:2, count, "First"), map_with_progress(1, count, "Second"))
   }
-  expect_equal(unlist(bars_in_stages()), c(1, 1, 1))
+  environment(bars_in_stages) <- asNamespace("purgefold")
+  expect_equal(unlist(bars_in_stages(before)), c(1, 1, 1))
   expect_identical(cli::cli_progress_num(), before)
 })
 
@@ -19,9 +19,10 @@ test_that("only large inputs pay for a bar", {
   withr::local_options(cli.progress_show_after = Inf)
   bars_made <- function(size) {
     before <- cli::cli_progress_num()
-    step_reporter("Sorting", 2, size, environment())(0)
+    step_reporter("Sorting", 2, size)(0)
     cli::cli_progress_num() - before
   }
+  environment(bars_made) <- asNamespace("purgefold")
   expect_equal(c(bars_made(1e3), bars_made(1e8)), c(0, 1))
 })
 

@@ -105,3 +105,11 @@ test_that("damage and later formats are named", {
     refusal(audit_splitter(split))
   })
 })
+
+test_that("a scheme that is not known is an error", {
+  fold <- purged_kfold(10, purge = 1)[[1]]
+  fields <- as.list(attr(fold, "recipe"))
+  fields$scheme$kind <- "spiral"
+  attr(fold, "recipe") <- list2env(fields)
+  expect_input_error(audit_splitter(fold), "scheme is not known")
+})

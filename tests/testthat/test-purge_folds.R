@@ -109,7 +109,6 @@ test_that("bad folds and hooks are refused", {
   fold <- list(list(test = 3:4))
   expect_snapshot({
     refusal(purge_folds(fold, purge = 1))
-    refusal(purge_folds(fold, purge = NULL, data = 10))
     refusal(purge_folds(fold, prediction_times = 1:10))
     refusal(purge_folds(fold, purge = 0, data = study_data(10)))
     refusal(purge_folds(fold, data = 10, finalize = "tail"))
@@ -118,4 +117,11 @@ test_that("bad folds and hooks are refused", {
     refusal(purge_folds(fold, data = 10, finalize = function(train, test) NULL))
     refusal(purge_folds(c(purged_kfold(10), purged_kfold(20))))
   })
+})
+
+test_that("a NULL span is one left out", {
+  folds <- study_folds(purge = 1, embargo = 2)
+  repaired <- purge_folds(folds, NULL, NULL, embargo_from = NULL)
+  expect_identical(both_of(repaired), both_of(folds))
+  expect_input_error(purged_kfold(10, purge = NULL, prediction_times = 1:10), "no end")
 })

@@ -1,0 +1,49 @@
+# The engine's making and reading of folds.
+
+# Run tables: `offsets`, `begins` and `ends`.
+combination_table <- function(edges, n_chosen) with_engine(cpp_combination_table(edges, n_chosen))
+
+class_table <- function(classes, n_classes) with_engine(cpp_class_table(classes, n_classes))
+
+# For each fold, its candidates and test rows as runs, packed into one integer vector.
+pack_drafts <- function(timeline, candidates, tests, call) {
+  report <- progress_reporter("Reading folds", length(tests))
+  with_engine(cpp_pack_drafts(timeline, candidates, tests, report), call)
+}
+
+# For each fold, the edge at which its last `bars` bars with training rows begin.
+refill_edges <- function(plan, bars, call) {
+  report <- progress_reporter("Filling windows", plan$scheme$size)
+  with_engine(cpp_refill_begins(plan, min(bars, max_rows), report), call)
+}
+
+# Every fold's `train` and `test` index vectors, unexpanded, and the `digests` of their rows.
+run_pipeline <- function(plan, call) {
+  with_engine(cpp_derive(plan, progress_reporter("Making folds", plan$scheme$size)))
+}
+
+# The same digests, of any rows.
+row_digests <- function(timeline, train, test, call) {
+  report <- progress_reporter("Reading folds", length(train))
+  with_engine(cpp_digests(timeline, train, test, report), call)
+}
+
+# R expands an index vector that it reads, for good. Reading a fresh one spares the stored one.
+fresh_rows <- function(rows) cpp_fresh(rows)
+
+are_derived <- function(vectors) cpp_are_derived(vectors)
+
+# The first of `vectors` that holds anything but numbers of rows up to `n`, or 0.
+first_invalid <- function(vectors, n, call = NULL) with_engine(cpp_first_invalid(vectors, n), call)
+
+# Copies of the list `model`. From its element `first` on, copy `i` holds element `i` of each of
+# `columns`, and it has `numbers[i]` as its attribute "fold".
+stamp <- function(model, columns, first = 1L, numbers = NULL) {
+  with_engine(cpp_stamp(model, columns, first - 1L, numbers))
+}
+
+# The reverse: each item's `train` and `test` from the elements named `sides`, their `numbers`, and
+# the `sizes` of the stretches that share a provenance. NULL unless all are lists of `class`.
+unstamp <- function(items, sides, class = NULL) {
+  with_engine(cpp_unstamp(items, sides[[1]], sides[[2]], class))
+}

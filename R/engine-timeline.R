@@ -1,0 +1,43 @@
+# The engine's answers about a timeline. Only the engine-*.R files call it. Places, bars and folds
+# count from 1. An edge is a count of the rows before some place.
+
+# One pass over the labels: `is_sorted`, the places of `faults`, `bars`, and tables for a lookup.
+scan_labels <- function(labels, call = NULL) with_engine(cpp_scan(labels), call)
+
+margin_maxima <- function(timeline) with_engine(cpp_margin_maxima(timeline))
+
+are_valid_times <- function(labels, times) with_engine(cpp_are_valid_times(labels, times))
+
+# The stored values of a time column at `rows`, without its attributes.
+gather_times <- function(column, rows) with_engine(cpp_gather(column, as.integer(rows)))
+
+# The places in time order of the user's rows.
+places_of <- function(labels, rows) {
+  if (is.null(labels$order)) rows else with_engine(cpp_places_of(labels, rows))
+}
+
+# Stored times for each of `places`, or for all.
+label_ends <- function(timeline, places = NULL) {
+  with_engine(cpp_label_times(timeline, places, FALSE))
+}
+
+embargo_origins <- function(timeline) with_engine(cpp_label_times(timeline, NULL, TRUE))
+
+# For each of the user's rows, its `own` bar and its `reach`.
+label_bars <- function(timeline, call) with_engine(cpp_label_bars(timeline), call)
+
+bar_of <- function(timeline, places) with_engine(cpp_bar_of(timeline, places))
+
+# The edge after the first `counts` bars.
+rows_in_bars <- function(timeline, counts) with_engine(cpp_rows_in_bars(timeline, counts))
+
+# The edge before each stored time, or with `or_at` after it.
+rows_before <- function(timeline, times, or_at = FALSE) {
+  with_engine(cpp_rows_before(timeline, times, or_at))
+}
+
+# Windows of `length` open at `origin + i * step`, for any whole `i` from `first`. These are the
+# last `most` of the `i` whose windows may hold a row, ascending.
+occupied_steps <- function(timeline, origin, step, length, first, most) {
+  rev(with_engine(cpp_occupied_steps(timeline, origin, step, length, first, most)))
+}
