@@ -97,6 +97,10 @@ cpp_unstamp <- function(items, train, test, required) {
     .Call(`_purgefold_cpp_unstamp`, items, train, test, required)
 }
 
+cpp_fold_runs <- function(plan, resolves) {
+    .Call(`_purgefold_cpp_fold_runs`, plan, resolves)
+}
+
 cpp_fresh <- function(vector) {
     .Call(`_purgefold_cpp_fresh`, vector)
 }

@@ -47,3 +47,13 @@ stamp <- function(model, columns, first = 1L, numbers = NULL) {
 unstamp <- function(items, sides, class = NULL) {
   with_engine(cpp_unstamp(items, sides[[1]], sides[[2]], class))
 }
+
+run_sets <- c("test", "candidates", "after_purge", "after_embargo", "train", "embargo_hull")
+
+# A line for each run of each `fold` and `set`: its edges `begin` and `end`, and the `deadline` by
+# which its labels and their purge are over. `resolves` breaks runs up until none has a deadline.
+fold_runs <- function(plan, resolves) {
+  runs <- with_engine(cpp_fold_runs(plan, resolves))
+  runs$set <- run_sets[runs$set]
+  vctrs::new_data_frame(runs)
+}

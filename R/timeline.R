@@ -8,6 +8,7 @@ new_timeline <- function(labels, scan, margins = no_margins) {
   lookup <- list(
     openers = scan$openers,
     earlier = scan$earlier,
+    numbers = NULL,
     ends = scan$ends,
     limits = NULL,
     embargo_ends = NULL

@@ -309,6 +309,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fold_runs
+Rcpp::List cpp_fold_runs(SEXP plan, bool resolves);
+RcppExport SEXP _purgefold_cpp_fold_runs(SEXP planSEXP, SEXP resolvesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< bool >::type resolves(resolvesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fold_runs(plan, resolves));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fresh
 SEXP cpp_fresh(SEXP vector);
 RcppExport SEXP _purgefold_cpp_fresh(SEXP vectorSEXP) {
@@ -475,6 +486,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_stamp", (DL_FUNC) &_purgefold_cpp_stamp, 4},
     {"_purgefold_cpp_path_slots", (DL_FUNC) &_purgefold_cpp_path_slots, 3},
     {"_purgefold_cpp_unstamp", (DL_FUNC) &_purgefold_cpp_unstamp, 4},
+    {"_purgefold_cpp_fold_runs", (DL_FUNC) &_purgefold_cpp_fold_runs, 2},
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},

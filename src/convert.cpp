@@ -91,7 +91,7 @@ Timeline as_timeline(SEXP timeline) {
           {as_extent(field(margins, "purge"), labels), as_extent(field(margins, "embargo"), labels),
            number(margins, "follows_purge") != 0},
           {labels.size, from_bytes<std::uint64_t>(lookup, "openers"),
-           from_bytes<Row>(lookup, "earlier")},
+           from_bytes<Row>(lookup, "earlier"), integers(field(lookup, "numbers"))},
           {from_bytes<Time>(lookup, "ends"), from_bytes<Time>(lookup, "limits"),
            from_bytes<Time>(lookup, "embargo_ends")}};
 }

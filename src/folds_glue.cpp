@@ -178,3 +178,36 @@ SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required)
   return Rcpp::List::create(Named("train") = trains, Named("test") = tests,
                             Named("numbers") = numbers, Named("sizes") = sizes);
 }
+
+// Each fold's sets of rows as runs, in the order of `run_sets` in R. With `resolves` they are
+// plain. A deadline is a stored time, and infinite in a plain run.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fold_runs(SEXP plan, bool resolves) {
+  Plan made(plan);
+  const purgefold::Timeline& timeline = made.timeline();
+  purgefold::Exclusion exclusion(timeline);
+  std::vector<Row> folds;
+  std::vector<int> sets;
+  std::vector<Row> begins;
+  std::vector<Row> ends;
+  std::vector<double> deadlines;
+  for (Row fold = 0; fold < made.size(); ++fold) {
+    const Draft draft = made.draft(fold);
+    const purgefold::Stages left = made.pipeline().stages(draft);
+    int set = 0;
+    for (const purgefold::RunSet& runs :
+         {draft.test.runs, draft.candidates.runs, left.after_purge.runs, left.after_embargo.runs,
+          made.pipeline().train(draft).runs, exclusion.embargo_hull(draft.test.runs)}) {
+      ++set;
+      for (const purgefold::Run& run : resolves ? resolve(timeline, runs) : runs) {
+        folds.push_back(fold + 1);
+        sets.push_back(set);
+        begins.push_back(run.begin);
+        ends.push_back(run.end);
+        deadlines.push_back(run.is_plain() ? HUGE_VAL : timeline.clock().stored(run.deadline));
+      }
+    }
+  }
+  return Rcpp::List::create(Named("fold") = folds, Named("set") = sets, Named("begin") = begins,
+                            Named("end") = ends, Named("deadline") = deadlines);
+}

@@ -9,20 +9,30 @@ namespace purgefold {
 class Bars {
  public:
   // `openers` has a bit for each row that opens a bar; `earlier` counts bars before each chunk.
-  Bars(Row rows, View<std::uint64_t> openers, View<Row> earlier)
-      : rows_(rows), openers_(openers), earlier_(earlier), count_(of(rows - 1) + 1) {}
+  // A sketch of a larger table leaves bars out, and gives each row's bar in `numbers`.
+  Bars(Row rows, View<std::uint64_t> openers, View<Row> earlier, View<Row> numbers)
+      : rows_(rows),
+        openers_(openers),
+        earlier_(earlier),
+        numbers_(numbers),
+        count_(of(rows - 1) + 1) {}
 
   Row count() const { return count_; }
 
   Row of(Row row) const {
+    if (!numbers_.empty()) return numbers_[row];
     if (openers_.empty()) return row;
     return earlier_[row / kChunkRows] + __builtin_popcountll(openers_through(row)) - 1;
   }
 
-  // Bars outside the data give its ends.
+  // Bars outside the data give its ends, and one that is left out gives the next.
   Row first_row(std::int64_t bar) const {
     if (bar <= 0) return 0;
     if (bar >= count_) return rows_;
+    if (!numbers_.empty()) {
+      return static_cast<Row>(std::lower_bound(numbers_.begin(), numbers_.end(), bar) -
+                              numbers_.begin());
+    }
     if (openers_.empty()) return static_cast<Row>(bar);
     const auto chunk =
         std::upper_bound(earlier_.begin(), earlier_.end(), bar) - earlier_.begin() - 1;
@@ -49,6 +59,7 @@ class Bars {
   Row rows_;
   View<std::uint64_t> openers_;
   View<Row> earlier_;
+  View<Row> numbers_;
   Row count_;
 };
 
