@@ -51,27 +51,8 @@ Rcpp::List cpp_moments(const arma::mat& returns) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_growth(const arma::vec& returns, bool compound) {
-  const purgefold::Growth growth = purgefold::growth(returns, compound);
-  return Rcpp::List::create(Named("total") = growth.total,
-                            Named("max_drawdown") = growth.max_drawdown);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_cumulative_returns(const arma::vec& returns, bool compound) {
-  const arma::vec gains = purgefold::cumulative_returns(returns, compound);
-  return {gains.begin(), gains.end()};
-}
-
-// [[Rcpp::export(rng = false)]]
 double cpp_mean_correlation(const arma::mat& returns) {
   return purgefold::mean_correlation(returns);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach) {
-  const arma::vec uniqueness = purgefold::average_uniqueness(own, reach);
-  return {uniqueness.begin(), uniqueness.end()};
 }
 
 // `cells` and `excluded` have a row for each cell and a column for each block. A NULL `metric`
@@ -111,19 +92,6 @@ Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges,
                  });
   return Rcpp::List::create(Named("best") = best, Named("in_sample") = inside,
                             Named("out_of_sample") = outside, Named("rank") = rank);
-}
-
-// The mean of each run of `values`, whose lengths are `sizes`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_run_means(const Rcpp::NumericVector& values,
-                                  const Rcpp::IntegerVector& sizes) {
-  Rcpp::NumericVector means(Rcpp::no_init(sizes.size()));
-  const double* run = values.begin();
-  std::transform(sizes.begin(), sizes.end(), means.begin(), [&run](int size) {
-    run += size;
-    return std::accumulate(run - size, run, 0.0) / size;
-  });
-  return means;
 }
 
 // Whether all are numbers whose fourth powers can be summed.

@@ -1,4 +1,3 @@
-#include "engine/paths.h"
 #include "progress.h"
 #include "row_reader.h"
 
@@ -138,14 +137,6 @@ SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers) {
     if (!folds.empty()) Rf_setAttrib(copy, symbol, Rcpp::Shield<SEXP>(Rf_ScalarInteger(folds[i])));
   }
   return copies;
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths) {
-  Rcpp::IntegerVector slots(Rcpp::no_init(Rf_xlength(places)));
-  purgefold::lay_paths(purgefold::integers(places), purgefold::integers(ranks), paths,
-                       slots.begin());
-  return slots;
 }
 
 // The reverse of `cpp_stamp()`: each item's fields `train` and `test`, its number (or NA), and how

@@ -15,22 +15,8 @@ struct Moments {
 
 Moments moments(const arma::vec& returns);
 
-struct Growth {
-  double total = 0;
-  double max_drawdown = 0;
-};
-
-// Wealth after each return, less the starting wealth. Compounded wealth that reaches 0 stays there.
-arma::vec cumulative_returns(const arma::vec& returns, bool compound);
-
-Growth growth(const arma::vec& returns, bool compound);
-
 // The mean correlation between different columns, none of them constant.
 double mean_correlation(const arma::mat& returns);
-
-// For the labels of one training set, each covering the bars from `own` to `reach`: the mean over
-// a label's bars of one over the number of labels there.
-arma::vec average_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach);
 
 }  // namespace purgefold
 
