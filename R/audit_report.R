@@ -35,15 +35,7 @@ audit_report <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("file", call)
-  check_string(title, "title", call)
-  check_string(file, "file", call)
-  if (!dir.exists(dirname(file)) || dir.exists(file)) {
-    stop_input(
-      "{.arg file} must be a file in a folder that exists, not {describe(file)}.",
-      call = call
-    )
-  }
-  rlang::check_installed(c("ggplot2", "htmltools", "knitr"), "to write a report.")
+  check_report_arguments(file, title, call)
   check_given("folds", call)
   spec <- new_label_spec(
     enquo(prediction_times),
@@ -54,86 +46,26 @@ audit_report <- function(
   )
   request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
   parts <- judged_parts(folds, request, call)
-  page <- report_page(parts, audit_parts(parts, call), title, call)
-  rlang::try_fetch(
-    writeLines(
-      enc2utf8(c("<!DOCTYPE html>", htmltools::doRenderTags(page))),
-      file,
-      useBytes = TRUE
-    ),
-    warning = function(problem) {
-      stop_input("Cannot write {.arg file}.", call = call, parent = problem)
-    }
-  )
-  invisible(file)
+  write_page(report_page(parts, audit_parts(parts, call), title, call), file, call)
 }
 
-# htmltools escapes every string, so users' names stay text.
 report_page <- function(parts, audit, title, call) {
-  tags <- htmltools::tags
-  verdict <- audit_verdict(audit)
   settings <- c(Folds = parts[[1]]$provenance$title %||% "Made elsewhere", attr(audit, "settings"))
-  style <- readLines(system.file("report.css", package = "purgefold"))
   leaks <- worst_leaks(parts, audit, call)
-  most <- 300
-  tags$html(
-    lang = "en",
-    tags$head(tags$meta(charset = "utf-8"), tags$title(title), tags$style(htmltools::HTML(style))),
-    tags$body(
-      tags$h1(title),
-      tags$div(
-        class = if (all(fold_verdicts(audit) == "clean")) "verdict clean" else "verdict",
-        tags$p(tags$strong(verdict[[1]])),
-        lapply(verdict[-1], tags$p)
-      ),
-      tags$h2("Settings"),
-      tags$dl(unname(Map(
-        function(name, value) list(tags$dt(name), tags$dd(value)),
-        names(settings),
-        settings
-      ))),
-      tags$h2("Folds"),
-      inline_picture(draw_folds(parts, call) + ggplot2::labs(title = NULL), nrow(audit)),
-      if (!is.null(leaks)) {
-        list(
-          tags$h2("Worst leaks"),
-          tags$p("The longest overlaps in the worst folds."),
-          html_table(leaks)
-        )
-      },
-      tags$h2("Rows in each fold"),
-      html_table(audit_table(audit, most)),
-      tags$p(table_note(audit, most)),
-      tags$footer(paste("purgefold", utils::packageVersion("purgefold")))
-    )
-  )
-}
-
-inline_picture <- function(plot, n_folds) {
-  png <- tempfile(fileext = ".png")
-  on.exit(unlink(png))
-  ggplot2::ggsave(
-    png,
-    plot,
-    width = 8,
-    height = min(1.4 + 0.25 * n_folds, 7),
-    dpi = 150,
-    bg = "white"
-  )
-  htmltools::tags$img(
-    src = knitr::image_uri(png),
-    alt = "The role of each stretch of time in each fold"
-  )
-}
-
-html_table <- function(table) {
-  tags <- htmltools::tags
-  classes <- ifelse(vapply(table, is.numeric, NA), "number", "text")
-  line <- function(values, cell) tags$tr(unname(Map(cell, values, class = classes)))
-  text <- table_text(table)
-  tags$table(
-    tags$thead(line(names(table), tags$th)),
-    tags$tbody(lapply(seq_len(nrow(text)), function(i) line(unlist(text[i, ]), tags$td)))
+  html_page(
+    title,
+    html_verdict(audit_verdict(audit), if (all(fold_verdicts(audit) == "clean")) "good" else "bad"),
+    html_section("Settings", html_fields(settings)),
+    html_section(
+      "Folds",
+      html_picture(
+        draw_folds(parts, call) + ggplot2::labs(title = NULL),
+        "The role of each stretch of time in each fold",
+        min(1.4 + 0.25 * nrow(audit), 7)
+      )
+    ),
+    html_section("Worst leaks", if (!is.null(leaks)) html_table(leaks)),
+    html_section("Rows in each fold", html_table(audit_table(audit, 300)), table_note(audit, 300))
   )
 }
 
