@@ -1,9 +1,9 @@
 #' Draw folds and audits
 #'
 #' For folds: a row for each, on a time axis, coloured by what became of the rows. Where rows of
-#' several roles share a stretch of time, the band is divided in proportion. For an audit: a bar
-#' for each fold that shows where its rows went and whether it leaks. The colours are safe for
-#' colour-blind readers.
+#' several roles share a stretch of time, the band is divided in proportion. Folds with groups name
+#' those that they test, and give them a lane of their own. For an audit: a bar for each fold that
+#' shows where its rows went and whether it leaks. The colours are safe for colour-blind readers.
 #'
 #' Of more than 500 folds, 500 evenly spaced ones are drawn; for an audit, faulty ones come first.
 #' `autoplot()` is ggplot2's generic, and `plot()` prints the same picture.
@@ -100,6 +100,23 @@ draw_folds <- function(parts, call) {
   sizes <- part_sizes(parts)
   bands <- bind_parts(Map(fold_bands, parts, cumsum(sizes) - sizes, list(call)), call)
   ids <- unlist(lapply(parts, `[[`, "id"))
+  is_grouped <- !is.null(parts[[1]]$groups)
+  notes <- if (is_grouped && length(ids) <= 20) {
+    paste("tests", unlist(lapply(parts, describe_tested, width = 26)))
+  }
+  plot <- draw_bands(
+    bands,
+    ids,
+    n_folds,
+    title,
+    if (is.null(parts[[1]]$timeline$labels$start)) "Row",
+    notes
+  )
+  plot +
+    ggplot2::labs(subtitle = if (is_grouped) "Test rows are above, and all other rows below")
+}
+
+draw_bands <- function(bands, ids, n_folds, title, x_label = NULL, notes = NULL) {
   height <- band_height(length(ids))
   bands$top <- bands$fold - height / 2 + height * bands$top
   bands$bottom <- bands$fold - height / 2 + height * bands$bottom
@@ -113,19 +130,51 @@ draw_folds <- function(parts, call) {
     )) +
     # Only an `x` makes ggplot2 choose a scale of dates.
     ggplot2::expand_limits(x = bands$from[1]) +
-    fold_axis(ids, n_folds) +
-    ggplot2::labs(x = if (is.null(parts[[1]]$timeline$labels$start)) "Row", title = title)
+    fold_axis(ids, n_folds, notes) +
+    ggplot2::labs(x = x_label, title = title)
+}
+
+fold_bands <- function(part, offset, call) {
+  timeline <- part$timeline
+  is_grouped <- !is.null(part$groups)
+  ranges <- vctrs::new_data_frame(part_ranges(
+    part,
+    call,
+    marks_leaks = can_judge(timeline),
+    resolution = if (is_grouped) 1 / 50 else 1 / 500
+  ))
+  ranges$fold <- ranges$fold + offset
+  bands_of <- function(ranges) {
+    stack_bands(
+      ranges,
+      begins = rows_in_bars(timeline, bar_of(timeline, ranges$first) - 1),
+      ends = rows_in_bars(timeline, bar_of(timeline, ranges$last)),
+      n = timeline$labels$n,
+      times_at = function(edges) edge_times(timeline, edges)
+    )
+  }
+  if (!is_grouped) {
+    return(bands_of(ranges))
+  }
+  # Groups share time, so a small test set would be a sliver of each stretch. It gets its own lane.
+  least <- diff(as.double(edge_times(timeline, c(0, timeline$labels$n)))) / 300
+  lane <- function(is_in, top, bottom) {
+    if (!any(is_in)) {
+      return(NULL)
+    }
+    bands <- bands_of(vctrs::vec_slice(ranges, is_in))
+    bands[c("top", "bottom")] <- top + (bottom - top) * bands[c("top", "bottom")]
+    bands$to <- pmax(bands$to, bands$from + least)
+    bands
+  }
+  vctrs::vec_rbind(lane(ranges$role == "test", 0, 0.36), lane(ranges$role != "test", 0.4, 1))
 }
 
 # A rectangle for each role in each stretch of time over which a fold's mix of roles holds.
-fold_bands <- function(part, offset, call) {
-  timeline <- part$timeline
-  ranges <- part_ranges(part, call, marks_leaks = can_judge(timeline), resolution = 1 / 500)
-  begins <- rows_in_bars(timeline, bar_of(timeline, ranges$first) - 1)
-  ends <- rows_in_bars(timeline, bar_of(timeline, ranges$last))
-
+# `ranges` lie between the edges `begins` and `ends`, of `n` rows.
+stack_bands <- function(ranges, begins, ends, n, times_at) {
   # One number line holds all folds, end to end.
-  stride <- timeline$labels$n + 1
+  stride <- n + 1
   cuts <- sort(unique(ranges$fold * stride + c(begins, ends)))
   first <- match(ranges$fold * stride + begins, cuts)
   count <- match(ranges$fold * stride + ends, cuts) - first
@@ -141,10 +190,10 @@ fold_bands <- function(part, offset, call) {
   filled <- running - (running - density)[opens][cumsum(opens)]
   total <- filled[c(opens[-1], TRUE)][cumsum(opens)]
   vctrs::data_frame(
-    fold = ranges$fold[range] + offset,
+    fold = ranges$fold[range],
     role = factor(as.character(ranges$role[range]), names(role_colours)),
-    from = edge_times(timeline, cuts[stretch] %% stride),
-    to = edge_times(timeline, cuts[stretch + 1] %% stride),
+    from = times_at(cuts[stretch] %% stride),
+    to = times_at(cuts[stretch + 1] %% stride),
     top = (filled - density) / total,
     bottom = filled / total
   )
@@ -156,4 +205,17 @@ edge_times <- function(timeline, rows) {
   extent <- diff(as.double(axis_times(labels, c(1L, labels$n))))
   last_bar <- if (timeline$bars > 1) extent / (timeline$bars - 1) else 1
   axis_times(labels, pmin(rows + 1, labels$n)) + (rows == labels$n) * last_bar
+}
+
+# For each fold, the groups of its test rows: as many names as fit in `width`, and a count.
+describe_tested <- function(part, width) {
+  vapply(part$test, FUN.VALUE = "", USE.NAMES = FALSE, function(rows) {
+    groups <- vctrs::vec_sort(vctrs::vec_unique(part$groups[fresh_rows(rows)]))
+    names <- shorten(as.character(utils::head(groups, width)), width - 6)
+    if (length(groups) <= width && sum(nchar(names, "width") + 2) <= width + 2) {
+      return(if (length(groups) > 0) toString(names) else "none")
+    }
+    fitting <- names[cumsum(nchar(names, "width") + 2) <= width - 4]
+    paste(toString(fitting), "and", big_number(length(groups) - length(fitting)), "more")
+  })
 }

@@ -15,13 +15,13 @@ most_drawn <- 500
 band_height <- function(count) if (count > 60) 1 else 0.8
 
 # What the pictures of folds and of audits share.
-fold_axis <- function(ids, n_folds) {
+fold_axis <- function(ids, n_folds, notes = NULL) {
   named <- evenly_spaced(length(ids), if (length(ids) > 30) 12 else 30)
   list(
     ggplot2::scale_y_reverse(
       NULL,
       breaks = named,
-      labels = shorten(ids[named]),
+      labels = paste0(shorten(ids[named]), if (!is.null(notes)) paste0("\n", notes[named])),
       expand = c(0.01, 0)
     ),
     ggplot2::scale_fill_manual(NULL, values = role_colours),

@@ -60,3 +60,17 @@ test_that("plot() draws each kind of object", {
     expect_identical(expect_invisible(plot(object))$data, ggplot2::autoplot(object)$data)
   }
 })
+
+test_that("a small tested group gets a lane of its own, and is named", {
+  groups <- replace(rep("{large}", 3000), c(10, 1500), "small")
+  folds <- purged_group_kfold(3000, groups, 2, purge = 0)
+  plot <- ggplot2::autoplot(folds)
+  labels <- ggplot2::layer_scales(plot)$y$labels
+  expect_setequal(sub(".*\n", "", labels), c("tests {large}", "tests small"))
+  small <- plot$data[plot$data$fold == grep("small", labels), ]
+  tested <- small[small$role == "test", ]
+  expect_equal(tested$from, c(10, 1500))
+  expect_equal(tested$to - tested$from, c(10, 10))
+  expect_true(all(tested$bottom - tested$top > 0.25))
+  expect_equal(sum(small$role == "train"), 1)
+})
