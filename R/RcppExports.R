@@ -29,32 +29,20 @@ cpp_moments <- function(returns) {
     .Call(`_purgefold_cpp_moments`, returns)
 }
 
-cpp_growth <- function(returns, compound) {
-    .Call(`_purgefold_cpp_growth`, returns, compound)
-}
-
-cpp_cumulative_returns <- function(returns, compound) {
-    .Call(`_purgefold_cpp_cumulative_returns`, returns, compound)
-}
-
 cpp_mean_correlation <- function(returns) {
     .Call(`_purgefold_cpp_mean_correlation`, returns)
-}
-
-cpp_uniqueness <- function(own, reach) {
-    .Call(`_purgefold_cpp_uniqueness`, own, reach)
 }
 
 cpp_overfitting <- function(returns, edges, cells, excluded, splits, metric, report) {
     .Call(`_purgefold_cpp_overfitting`, returns, edges, cells, excluded, splits, metric, report)
 }
 
-cpp_run_means <- function(values, sizes) {
-    .Call(`_purgefold_cpp_run_means`, values, sizes)
-}
-
 cpp_are_moderate <- function(values) {
     .Call(`_purgefold_cpp_are_moderate`, values)
+}
+
+cpp_furthest_moved <- function(before, after, before_rows, after_rows, distances, tolerance) {
+    .Call(`_purgefold_cpp_furthest_moved`, before, after, before_rows, after_rows, distances, tolerance)
 }
 
 cpp_combination_table <- function(edges, chosen) {
@@ -89,10 +77,6 @@ cpp_stamp <- function(model, columns, first, numbers) {
     .Call(`_purgefold_cpp_stamp`, model, columns, first, numbers)
 }
 
-cpp_path_slots <- function(places, ranks, paths) {
-    .Call(`_purgefold_cpp_path_slots`, places, ranks, paths)
-}
-
 cpp_unstamp <- function(items, train, test, required) {
     .Call(`_purgefold_cpp_unstamp`, items, train, test, required)
 }
@@ -111,6 +95,26 @@ cpp_first_invalid <- function(vectors, size) {
 
 cpp_are_derived <- function(vectors) {
     .Call(`_purgefold_cpp_are_derived`, vectors)
+}
+
+cpp_path_slots <- function(places, ranks, paths) {
+    .Call(`_purgefold_cpp_path_slots`, places, ranks, paths)
+}
+
+cpp_growth <- function(returns, compound) {
+    .Call(`_purgefold_cpp_growth`, returns, compound)
+}
+
+cpp_cumulative_returns <- function(returns, compound) {
+    .Call(`_purgefold_cpp_cumulative_returns`, returns, compound)
+}
+
+cpp_uniqueness <- function(own, reach) {
+    .Call(`_purgefold_cpp_uniqueness`, own, reach)
+}
+
+cpp_run_means <- function(values, sizes) {
+    .Call(`_purgefold_cpp_run_means`, values, sizes)
 }
 
 cpp_scan <- function(labels) {

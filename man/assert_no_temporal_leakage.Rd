@@ -64,6 +64,7 @@ try(assert_groups_disjoint(1:3, 4:6, rep(c("a", "b", "c"), each = 2)))
 \seealso{
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
+\code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},
 \code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}},

@@ -76,6 +76,7 @@ unlink(file)
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
+\code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_splitter]{audit_splitter()}},
 \code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}},
 \code{\link[=fold_ranges]{fold_ranges()}}

@@ -124,6 +124,7 @@ audit_splitter(purged, horizon = "1 month")
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
+\code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}},
 \code{\link[=fold_ranges]{fold_ranges()}}

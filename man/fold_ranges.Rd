@@ -36,6 +36,7 @@ fold_ranges(purged_kfold(60, 3, embargo = 2, prediction_times = days, horizon = 
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
+\code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},
 \code{\link[=autoplot.purgefold_audit]{autoplot.purgefold_audit()}}

@@ -28,9 +28,9 @@ A ggplot; from \code{plot()}, invisibly.
 }
 \description{
 For folds: a row for each, on a time axis, coloured by what became of the rows. Where rows of
-several roles share a stretch of time, the band is divided in proportion. For an audit: a bar
-for each fold that shows where its rows went and whether it leaks. The colours are safe for
-colour-blind readers.
+several roles share a stretch of time, the band is divided in proportion. Folds with groups name
+those that they test, and give them a lane of their own. For an audit: a bar for each fold that
+shows where its rows went and whether it leaks. The colours are safe for colour-blind readers.
 }
 \details{
 Of more than 500 folds, 500 evenly spaced ones are drawn; for an audit, faulty ones come first.
@@ -50,6 +50,7 @@ plot(audit_splitter(folds))
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
+\code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},
 \code{\link[=fold_ranges]{fold_ranges()}}

@@ -105,28 +105,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_growth
-Rcpp::List cpp_growth(const arma::vec& returns, bool compound);
-RcppExport SEXP _purgefold_cpp_growth(SEXP returnsSEXP, SEXP compoundSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
-    Rcpp::traits::input_parameter< bool >::type compound(compoundSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_growth(returns, compound));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_cumulative_returns
-Rcpp::NumericVector cpp_cumulative_returns(const arma::vec& returns, bool compound);
-RcppExport SEXP _purgefold_cpp_cumulative_returns(SEXP returnsSEXP, SEXP compoundSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
-    Rcpp::traits::input_parameter< bool >::type compound(compoundSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cumulative_returns(returns, compound));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_mean_correlation
 double cpp_mean_correlation(const arma::mat& returns);
 RcppExport SEXP _purgefold_cpp_mean_correlation(SEXP returnsSEXP) {
@@ -134,17 +112,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type returns(returnsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_mean_correlation(returns));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_uniqueness
-Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach);
-RcppExport SEXP _purgefold_cpp_uniqueness(SEXP ownSEXP, SEXP reachSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type own(ownSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type reach(reachSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_uniqueness(own, reach));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -164,17 +131,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_run_means
-Rcpp::NumericVector cpp_run_means(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& sizes);
-RcppExport SEXP _purgefold_cpp_run_means(SEXP valuesSEXP, SEXP sizesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_run_means(values, sizes));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_are_moderate
 bool cpp_are_moderate(const Rcpp::NumericVector& values);
 RcppExport SEXP _purgefold_cpp_are_moderate(SEXP valuesSEXP) {
@@ -182,6 +138,21 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_are_moderate(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_furthest_moved
+int cpp_furthest_moved(SEXP before, SEXP after, SEXP before_rows, SEXP after_rows, SEXP distances, double tolerance);
+RcppExport SEXP _purgefold_cpp_furthest_moved(SEXP beforeSEXP, SEXP afterSEXP, SEXP before_rowsSEXP, SEXP after_rowsSEXP, SEXP distancesSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type after(afterSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type before_rows(before_rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type after_rows(after_rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_furthest_moved(before, after, before_rows, after_rows, distances, tolerance));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -284,18 +255,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_path_slots
-Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths);
-RcppExport SEXP _purgefold_cpp_path_slots(SEXP placesSEXP, SEXP ranksSEXP, SEXP pathsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type ranks(ranksSEXP);
-    Rcpp::traits::input_parameter< int >::type paths(pathsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_path_slots(places, ranks, paths));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_unstamp
 SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required);
 RcppExport SEXP _purgefold_cpp_unstamp(SEXP itemsSEXP, SEXP trainSEXP, SEXP testSEXP, SEXP requiredSEXP) {
@@ -348,6 +307,62 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_are_derived(vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_path_slots
+Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths);
+RcppExport SEXP _purgefold_cpp_path_slots(SEXP placesSEXP, SEXP ranksSEXP, SEXP pathsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< int >::type paths(pathsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_path_slots(places, ranks, paths));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_growth
+Rcpp::List cpp_growth(const arma::vec& returns, bool compound);
+RcppExport SEXP _purgefold_cpp_growth(SEXP returnsSEXP, SEXP compoundSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
+    Rcpp::traits::input_parameter< bool >::type compound(compoundSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_growth(returns, compound));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cumulative_returns
+Rcpp::NumericVector cpp_cumulative_returns(const arma::vec& returns, bool compound);
+RcppExport SEXP _purgefold_cpp_cumulative_returns(SEXP returnsSEXP, SEXP compoundSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
+    Rcpp::traits::input_parameter< bool >::type compound(compoundSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cumulative_returns(returns, compound));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uniqueness
+Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach);
+RcppExport SEXP _purgefold_cpp_uniqueness(SEXP ownSEXP, SEXP reachSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type own(ownSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type reach(reachSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniqueness(own, reach));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_means
+Rcpp::NumericVector cpp_run_means(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& sizes);
+RcppExport SEXP _purgefold_cpp_run_means(SEXP valuesSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_means(values, sizes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -469,13 +484,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_leaks", (DL_FUNC) &_purgefold_cpp_leaks, 6},
     {"_purgefold_cpp_ranges", (DL_FUNC) &_purgefold_cpp_ranges, 8},
     {"_purgefold_cpp_moments", (DL_FUNC) &_purgefold_cpp_moments, 1},
-    {"_purgefold_cpp_growth", (DL_FUNC) &_purgefold_cpp_growth, 2},
-    {"_purgefold_cpp_cumulative_returns", (DL_FUNC) &_purgefold_cpp_cumulative_returns, 2},
     {"_purgefold_cpp_mean_correlation", (DL_FUNC) &_purgefold_cpp_mean_correlation, 1},
-    {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 2},
     {"_purgefold_cpp_overfitting", (DL_FUNC) &_purgefold_cpp_overfitting, 7},
-    {"_purgefold_cpp_run_means", (DL_FUNC) &_purgefold_cpp_run_means, 2},
     {"_purgefold_cpp_are_moderate", (DL_FUNC) &_purgefold_cpp_are_moderate, 1},
+    {"_purgefold_cpp_furthest_moved", (DL_FUNC) &_purgefold_cpp_furthest_moved, 6},
     {"_purgefold_cpp_combination_table", (DL_FUNC) &_purgefold_cpp_combination_table, 2},
     {"_purgefold_cpp_class_table", (DL_FUNC) &_purgefold_cpp_class_table, 2},
     {"_purgefold_cpp_occupied_steps", (DL_FUNC) &_purgefold_cpp_occupied_steps, 6},
@@ -484,12 +496,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_derive", (DL_FUNC) &_purgefold_cpp_derive, 2},
     {"_purgefold_cpp_digests", (DL_FUNC) &_purgefold_cpp_digests, 4},
     {"_purgefold_cpp_stamp", (DL_FUNC) &_purgefold_cpp_stamp, 4},
-    {"_purgefold_cpp_path_slots", (DL_FUNC) &_purgefold_cpp_path_slots, 3},
     {"_purgefold_cpp_unstamp", (DL_FUNC) &_purgefold_cpp_unstamp, 4},
     {"_purgefold_cpp_fold_runs", (DL_FUNC) &_purgefold_cpp_fold_runs, 2},
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
+    {"_purgefold_cpp_path_slots", (DL_FUNC) &_purgefold_cpp_path_slots, 3},
+    {"_purgefold_cpp_growth", (DL_FUNC) &_purgefold_cpp_growth, 2},
+    {"_purgefold_cpp_cumulative_returns", (DL_FUNC) &_purgefold_cpp_cumulative_returns, 2},
+    {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 2},
+    {"_purgefold_cpp_run_means", (DL_FUNC) &_purgefold_cpp_run_means, 2},
     {"_purgefold_cpp_scan", (DL_FUNC) &_purgefold_cpp_scan, 1},
     {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},
