@@ -88,10 +88,10 @@ audit_features <- function(
       i = "The verdict rests on the other runs."
     )
   }
-  new_feature_audit(audit, subject, failures)
+  new_feature_audit(audit, subject, outcome, failures)
 }
 
-new_feature_audit <- function(rows, subject, failures) {
+new_feature_audit <- function(rows, subject, outcome, failures) {
   axis <- subject$axis
   made <- c(subject$columns$name, subject$keys, axis$time_columns, axis$series_columns)
   probing <- list(
@@ -100,6 +100,7 @@ new_feature_audit <- function(rows, subject, failures) {
     series = if (!is.null(axis$series_names)) length(axis$series_names),
     time_columns = axis$time_columns,
     series_columns = axis$series_columns,
+    outcome = outcome,
     runs = subject$runs,
     failures = failures,
     untouched = setdiff(names(subject$made), made)

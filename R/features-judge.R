@@ -15,7 +15,7 @@ judge_features <- function(subject, outcome) {
   targets <- find_targets(subject, which(is_open))
   is_unprobed <- probe_targets(subject, targets, is_open, most_runs - 16 - subject$runs)
   ahead <- measure_ahead(subject, is_outcome)
-  back <- measure_back(subject)
+  back <- measure_back(subject, ahead)
 
   reason <- first_reason(
     ifelse(
@@ -43,8 +43,8 @@ judge_features <- function(subject, outcome) {
     new_feature_rows(
       column = names,
       is_outcome = is_outcome,
-      looks_ahead = replace(ahead, !is.na(reason), NA),
-      looks_back = replace(back, !is.na(reason), NA),
+      looks_ahead = replace(as.double(ahead), !is.na(reason), NA),
+      looks_back = replace(as.double(back), !is.na(reason), NA),
       leakage_free = replace(!leaks, !is.na(reason), NA),
       finding = finding
     ),
@@ -66,10 +66,8 @@ first_reason <- function(...) {
 
 measure_ahead <- function(subject, is_outcome) {
   reach <- reach_of(subject, "ahead")
-  is_whole <- function(reach) {
-    vapply(seq_along(is_outcome), function(j) spans_sample(subject, j, reach, 1 / 5), NA)
-  }
-  is_unsure <- reach$distance == 1 | (reach$distance > 0 & reach$sightings < 3 & !is_whole(reach))
+  is_unsure <- reach$distance == 1 |
+    (reach$distance > 0 & reach$sightings < 3 & !spans_sample(subject, reach))
   unsure <- which(is_unsure & subject$columns$is_repeatable)
   reaches_end <- logical(length(is_outcome))
   # Outcomes go first, since they set the horizon.
@@ -77,14 +75,12 @@ measure_ahead <- function(subject, is_outcome) {
     reaches_end[[j]] <- follow_leak(subject, j, reach, runs = 14)
   }
   reach <- reach_of(subject, "ahead")
-  ifelse(reaches_end | is_whole(reach), Inf, reach$distance)
+  ifelse(reaches_end | spans_sample(subject, reach), Inf, reach$distance)
 }
 
-measure_back <- function(subject) {
+measure_back <- function(subject, ahead) {
   reach <- reach_of(subject, "back")
-  # An exponential mean takes long to fade, and must not pass for the whole sample.
-  is_whole <- vapply(seq_len(nrow(reach)), function(j) spans_sample(subject, j, reach, 1 / 2), NA)
-  ifelse(is_whole, Inf, reach$distance)
+  ifelse(spans_sample(subject, reach, may_fade = is.finite(ahead)), Inf, reach$distance)
 }
 
 # A column passes only if it was compared both without later rows and with other values in them,
@@ -213,11 +209,14 @@ format_apart <- function(before, after) {
   text
 }
 
-describe_bar <- function(axis, bar) format_time(vctrs::vec_slice(axis$bar_times, max(bar, 1)))
+describe_bar <- function(axis, bar) {
+  time <- vctrs::vec_slice(axis$bar_times, max(bar, 1))
+  paste0(if (is.numeric(time)) "time ", format_time(time))
+}
 
 describe_place <- function(axis, place) {
   series <- axis$series_names[place$series]
-  paste0(describe_bar(axis, place$bar), if (length(series) > 0) paste(" in", shorten(series)))
+  paste0(describe_bar(axis, place$bar), if (length(series) > 0) paste(" in series", shorten(series)))
 }
 
 describe_probe <- function(axis, probe) {

@@ -186,25 +186,29 @@ reach_of <- function(subject, direction) {
       sightings = vctrs::vec_unique_count(places$own - ends[places$series])
     )
   })
-  vctrs::vec_rbind(!!!reach)
+  none <- vctrs::data_frame(distance = 0L, row = 0L, probe = "", sightings = 0L)[0, ]
+  vctrs::vec_rbind(!!!reach, .ptype = none)
 }
 
-# Whether a distance seen from one row alone is a large `share` of the stretch in which the column
-# has values.
-spans_sample <- function(subject, j, reach, share) {
-  if (reach$sightings[[j]] != 1 || reach$distance[[j]] == 1) {
-    return(FALSE)
-  }
+# Whether each column depends on the whole sample: a distance seen from one row alone is much of
+# the stretch in which it has values. One that `may_fade` must have nearly all of it, since an
+# exponential mean takes long to forget.
+spans_sample <- function(subject, reach, may_fade = FALSE) {
   places <- subject$places
-  is_own <- places$series == places$series[[reach$row[[j]]]]
-  is_present <- !is_missing(subject$made[[subject$columns$name[[j]]]])
-  own <- places$own[is_own & is_present]
-  axis <- subject$axis
-  longest <- max(axis$last - axis$first)
-  own_length <- diff(range(places$own[is_own]))
-  warm_up <- if (length(own) > own_length / 4) own_length - diff(range(own)) else 0
-  usable <- longest - warm_up
-  reach$distance[[j]] > min(usable / 2, max(share * usable, 30))
+  longest <- max(subject$axis$last - subject$axis$first)
+  spans <- function(name, distance, row, sightings, may_fade) {
+    if (distance <= 1 || sightings > 1) {
+      return(distance > max(0.85 * longest, 30))
+    }
+    is_own <- places$series == places$series[[row]]
+    own <- places$own[is_own]
+    present <- own[!is_missing(vctrs::vec_slice(subject$made[[name]], is_own))]
+    warm_up <- if (length(present) > length(own) / 4) diff(range(own)) - diff(range(present)) else 0
+    usable <- longest - warm_up
+    distance > if (may_fade) 0.8 * usable else min(usable / 2, max(usable / 5, 30))
+  }
+  may_fade <- rep_len(may_fade, nrow(reach))
+  as.logical(Map(spans, subject$columns$name, reach$distance, reach$row, reach$sightings, may_fade))
 }
 
 # A rare signal moves only when it fires, so the probe that found it may have cut closer than it

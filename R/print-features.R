@@ -155,7 +155,7 @@ features_note <- function(features, n) {
     if (nrow(features) > n) {
       sprintf("Showing %s of %s, faulty ones first.", n, count_of(nrow(features), "column"))
     },
-    if (!any(features$is_outcome) && any(features$looks_ahead > 0, na.rm = TRUE)) {
+    if (is.null(attr(features, "probing")$outcome) && any(features$looks_ahead > 0, na.rm = TRUE)) {
       "If one of these is a label, name it in `outcome`."
     }
   )

@@ -112,6 +112,8 @@ test_that("rows that the future selects are reported, but not those that lack a 
   expect_equal(keeping(dplyr::n() > 150), "(rows)")
   expect_equal(keeping(abs(label) < 0.05), "(rows)")
   expect_equal(keeping(close > mean(close)), "(rows)")
+  expect_equal(audit_stocks(data, function(x) x[x$close > mean(x$close), ])$column, "(rows)")
+  expect_output(print(audit_stocks(data, function(x) x[x$close > 1010, ])), "no predictors")
   expect_equal(keeping(!is.na(label), !is.na(volume)), character())
   expect_equal(keeping(close > 1010, dplyr::row_number() > 20), character())
   expect_equal(keeping(!duplicated(format(date, "%Y%m"), fromLast = TRUE)), character())
