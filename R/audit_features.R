@@ -6,9 +6,10 @@
 #' that your folds need.
 #'
 #' `make` runs at most 100 times, however many columns it adds. The cuts are chosen from the data:
-#' just after the rows where a signal fires, a gap is filled or a row is dropped. `make` may sort,
-#' drop or add rows, draw random numbers, and edit its argument in place. Your data and your random
-#' seed are left as they were.
+#' just after the rows where a signal fires, a gap is filled or a row is dropped. Columns that look
+#' back up to 20 bars are also tried at every bar, as runs allow. `make` may sort, drop or add rows,
+#' draw random numbers, and edit its argument in place. Your data and your random seed are left as
+#' they were.
 #'
 #' Rows are traced by their time and series. If those are not columns that tell the rows apart,
 #' `make` is given one more column, `.purgefold_row`, which it must return.
@@ -19,7 +20,7 @@
 #' * **Work done outside `make`.** Columns that come with `data` are taken as known at their row's
 #'   time. Join other tables to `data` first, by the time at which they were published.
 #' * **A rare leak that leaves no mark.** A leak that was found is certain. One that touches a few
-#'   rows, which stand out in no column, can fall between the cuts.
+#'   rows, which stand out in no column, can fall between the cuts if its column looks far back.
 #'
 #' @param data A data frame of raw data, before predictors and labels are added.
 #' @param make A function that takes such a data frame and returns it with predictors and labels.
@@ -40,8 +41,8 @@
 #'   | `finding` | an example of the leak, or why there is no verdict |
 #'
 #'   A fixed window is measured exactly, and one that varies, such as a month, as the longest seen.
-#'   `Inf` is the whole sample. An exponential mean looks back until a change fades to a millionth
-#'   of the column's spread.
+#'   `Inf` is the whole sample. An exponential mean looks back until a change fades to 1e-5 of the
+#'   column's spread.
 #'
 #'   If the future decides which rows are kept, as after a survivorship filter, a last row named
 #'   `"(rows)"` says so. Dropping the rows whose labels are missing is not counted.

@@ -29,13 +29,25 @@ altered_data <- function(subject, direction, kind, cut, palettes = subject$palet
     kept <- which(!is_removed(places, subject$axis, direction, kind, cut))
     return(ready_frame(vctrs::vec_slice(data, kept)))
   }
-  altered <- which(is_altered(places, direction, cut))
+  changed_data(
+    subject,
+    which(is_altered(places, direction, cut)),
+    kind,
+    direction == "back",
+    palettes
+  )
+}
+
+# Where later rows are judged, values are scaled to each series, since a running sum would keep the
+# rounding error of a cheap series' leap to a dear one's prices.
+changed_data <- function(subject, altered, kind, is_scaled, palettes = subject$palettes) {
+  data <- subject$data
+  places <- subject$axis$places
   change <- function(x, palette) {
     rows <- if (palette$has_missing) altered[!is_missing(vctrs::vec_slice(x, altered))] else altered
     values <- palette[[kind]]
     values <- vctrs::vec_slice(values, rep_len(seq_len(vctrs::vec_size(values)), length(rows)))
-    # A running sum keeps the rounding error of a cheap series' leap to a dear one's prices.
-    scales <- if (direction == "back") palette$scales[[kind]]
+    scales <- if (is_scaled) palette$scales[[kind]]
     if (!is.null(scales)) {
       values <- values * scales[places$series[rows]]
     }

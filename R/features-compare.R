@@ -3,7 +3,7 @@
 # Shares of a column's spread. The first only allows for rounding; the second also decides when an
 # exponential mean has faded.
 ahead_tolerance <- 1e-9
-back_tolerance <- 1e-6
+back_tolerance <- 1e-5
 
 # Rows of the baseline, the same rows in another run, and how far each is from the altered bars.
 new_row_pairs <- function(before, after, distance) {

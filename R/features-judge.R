@@ -10,10 +10,7 @@ judge_features <- function(subject, outcome) {
   is_looked_up <- find_lookups(subject)
   outcome_use <- find_outcome_use(subject, setdiff(outcome, names))
 
-  # An outcome that has not moved yet is rare, and needs its targets as much as a predictor.
-  is_open <- reach_of(subject, "ahead")$distance == 0 & subject$columns$is_repeatable
-  targets <- find_targets(subject, which(is_open))
-  is_unprobed <- probe_targets(subject, targets, is_open, most_runs - 16 - subject$runs)
+  is_unprobed <- hunt_rare_leaks(subject)
   ahead <- measure_ahead(subject, is_outcome)
   back <- measure_back(subject, ahead)
 
@@ -64,6 +61,17 @@ first_reason <- function(...) {
   as.character(Reduce(function(first, other) ifelse(is.na(first), other, first), list(...)))
 }
 
+# Spends all runs but those kept for measuring. Returns which columns needed more.
+hunt_rare_leaks <- function(subject) {
+  # An outcome that has not moved yet is rare, and needs its targets as much as a predictor.
+  open <- function() reach_of(subject, "ahead")$distance == 0 & subject$columns$is_repeatable
+  last_run <- most_runs - 12
+  targets <- find_targets(subject, which(open()))
+  probe_targets(subject, targets, open(), last_run, enough = subject$runs + 24)
+  sweep_bars(subject, open(), last_run)
+  probe_targets(subject, targets, open(), last_run)
+}
+
 measure_ahead <- function(subject, is_outcome) {
   reach <- reach_of(subject, "ahead")
   is_unsure <- reach$distance == 1 |
@@ -76,11 +84,6 @@ measure_ahead <- function(subject, is_outcome) {
   }
   reach <- reach_of(subject, "ahead")
   ifelse(reaches_end | spans_sample(subject, reach), Inf, reach$distance)
-}
-
-measure_back <- function(subject, ahead) {
-  reach <- reach_of(subject, "back")
-  ifelse(spans_sample(subject, reach, may_fade = is.finite(ahead)), Inf, reach$distance)
 }
 
 # A column passes only if it was compared both without later rows and with other values in them,
@@ -216,7 +219,10 @@ describe_bar <- function(axis, bar) {
 
 describe_place <- function(axis, place) {
   series <- axis$series_names[place$series]
-  paste0(describe_bar(axis, place$bar), if (length(series) > 0) paste(" in series", shorten(series)))
+  paste0(
+    describe_bar(axis, place$bar),
+    if (length(series) > 0) paste(" in series", shorten(series))
+  )
 }
 
 describe_probe <- function(axis, probe) {

@@ -211,6 +211,11 @@ spans_sample <- function(subject, reach, may_fade = FALSE) {
   as.logical(Map(spans, subject$columns$name, reach$distance, reach$row, reach$sightings, may_fade))
 }
 
+measure_back <- function(subject, ahead) {
+  reach <- reach_of(subject, "back")
+  ifelse(spans_sample(subject, reach, may_fade = is.finite(ahead)), Inf, reach$distance)
+}
+
 # A rare signal moves only when it fires, so the probe that found it may have cut closer than it
 # looks. This moves the cut away from that row. Returns whether it depends on the very last bar.
 follow_leak <- function(subject, j, reach, runs) {

@@ -29,7 +29,7 @@ find_targets <- function(subject, columns) {
   dropped <- subject$dropped
   targets <- c(
     list(
-      new_target(places$bar[sample.int(nrow(places), min(nrow(places), 500))], visits = 30),
+      new_target(places$bar[sample.int(nrow(places), min(nrow(places), 500))], visits = 20),
       new_target(places$bar[first_rows], visits = 6),
       new_target(places$bar[is.na(subject$sources)], is_needed = TRUE),
       # The last bar before a halt.
@@ -132,24 +132,33 @@ odd_rows <- function(x) {
   list(rare = rare, notable = notable)
 }
 
-# Where a column departs from a raw one that it mostly copies, as when outliers are replaced.
+# Where a column departs from another that it mostly copies, as when outliers are replaced.
 edited_rows <- function(x, subject) {
   if (!is_plain_number(x) || NCOL(x) > 1) {
     return(NULL)
   }
   rows <- evenly_spaced(length(x), 200)
-  is_copy <- function(raw) {
-    is_plain_number(raw) &&
-      NCOL(raw) == 1 &&
-      sum(x[rows] == raw[subject$sources[rows]], na.rm = TRUE) > length(rows) / 2
+  departures <- function(columns, sources) {
+    is_copy <- function(other) {
+      is_plain_number(other) &&
+        NCOL(other) == 1 &&
+        sum(x[rows] == other[sources[rows]], na.rm = TRUE) > length(rows) / 2
+    }
+    copied <- utils::head(Filter(is_copy, unname(columns)), 2)
+    lapply(copied, function(other) which(!vctrs::vec_equal(c(x), other[sources], TRUE)))
   }
-  copied <- utils::head(Filter(is_copy, unname(as.list(subject$data))), 2)
-  lapply(copied, function(raw) which(!vctrs::vec_equal(c(x), raw[subject$sources], TRUE)))
+  # Two signals agree wherever neither fires, which makes neither a copy.
+  is_varied <- vctrs::vec_unique_count(x[rows]) > 20
+  c(
+    departures(as.list(subject$data), subject$sources),
+    if (is_varied) departures(.subset(subject$made, subject$columns$name), seq_along(x))
+  )
 }
 
-# Probes the targets in turn, the least probed first, until `runs` are spent or each has had its
-# visits. One cut serves every target that has its bar. Returns which columns still need a probe.
-probe_targets <- function(subject, targets, is_open, runs) {
+# Probes the targets in turn, the least probed first, until each has had its visits. It stops after
+# `enough` runs if none still needs one, and at `last_run` whatever is left. One cut serves every
+# target that has its bar. Returns which columns still need a probe.
+probe_targets <- function(subject, targets, is_open, last_run, enough = last_run) {
   field <- function(name, type) vapply(targets, `[[`, type, name)
   column <- field("column", 1L)
   is_needed <- field("is_needed", NA)
@@ -174,12 +183,11 @@ probe_targets <- function(subject, targets, is_open, runs) {
       (rowSums(served[, c("skip", "shuffle"), drop = FALSE]) > 1)
   }
   lapply(probes_in(subject, "ahead"), record)
-  last_run <- subject$runs + runs
   while (subject$runs < last_run) {
     visits <- rowSums(tried)
     urgency <- wanted^0.5 / (visits + 1)^2 + 100 * (is_needed & !is_served()) / (visits + 1)^0.1
     urgency[visits >= wanted | is_open[column] %in% FALSE] <- 0
-    if (!any(urgency > 0)) {
+    if (!any(urgency > 0 & (subject$runs < enough | (is_needed & !is_served())))) {
       break
     }
     i <- which.max(urgency)

@@ -49,8 +49,8 @@ verdict first, also in R Markdown, and has a \code{plot()}.\tabular{ll}{
 
 
 A fixed window is measured exactly, and one that varies, such as a month, as the longest seen.
-\code{Inf} is the whole sample. An exponential mean looks back until a change fades to a millionth
-of the column's spread.
+\code{Inf} is the whole sample. An exponential mean looks back until a change fades to 1e-5 of the
+column's spread.
 
 If the future decides which rows are kept, as after a survivorship filter, a last row named
 \code{"(rows)"} says so. Dropping the rows whose labels are missing is not counted.
@@ -63,9 +63,10 @@ that your folds need.
 }
 \details{
 \code{make} runs at most 100 times, however many columns it adds. The cuts are chosen from the data:
-just after the rows where a signal fires, a gap is filled or a row is dropped. \code{make} may sort,
-drop or add rows, draw random numbers, and edit its argument in place. Your data and your random
-seed are left as they were.
+just after the rows where a signal fires, a gap is filled or a row is dropped. Columns that look
+back up to 20 bars are also tried at every bar, as runs allow. \code{make} may sort, drop or add rows,
+draw random numbers, and edit its argument in place. Your data and your random seed are left as
+they were.
 
 Rows are traced by their time and series. If those are not columns that tell the rows apart,
 \code{make} is given one more column, \code{.purgefold_row}, which it must return.
@@ -78,7 +79,7 @@ Rows are traced by their time and series. If those are not columns that tell the
 \item \strong{Work done outside \code{make}.} Columns that come with \code{data} are taken as known at their row's
 time. Join other tables to \code{data} first, by the time at which they were published.
 \item \strong{A rare leak that leaves no mark.} A leak that was found is certain. One that touches a few
-rows, which stand out in no column, can fall between the cuts.
+rows, which stand out in no column, can fall between the cuts if its column looks far back.
 }
 }
 

@@ -79,6 +79,17 @@ test_that("a signal that fires on one row is found, and followed to its true dis
   }
 })
 
+test_that("a leak on one row that stands out nowhere is found", {
+  data <- raw_stocks(600)[1:3]
+  for (day in unique(data$date)[c(101, 347)]) {
+    make <- by_asset(
+      quiet = lag(close, 9) + dplyr::if_else(as.double(date) == day, change_of(lead(close)), 0),
+      honest = close / lag(close, 15)
+    )
+    expect_equal(audit_stocks(data, make)$looks_ahead, c(1, 0))
+  }
+})
+
 test_that("one repaired value is found", {
   data <- raw
   data$close[[123]] <- -999
