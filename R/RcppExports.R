@@ -97,8 +97,24 @@ cpp_are_derived <- function(vectors) {
     .Call(`_purgefold_cpp_are_derived`, vectors)
 }
 
-cpp_path_slots <- function(places, ranks, paths) {
-    .Call(`_purgefold_cpp_path_slots`, places, ranks, paths)
+cpp_path_lines <- function(places, ranks, paths) {
+    .Call(`_purgefold_cpp_path_lines`, places, ranks, paths)
+}
+
+cpp_join_paths <- function(batches, rows, block, models) {
+    .Call(`_purgefold_cpp_join_paths`, batches, rows, block, models)
+}
+
+cpp_equal_weight_returns <- function(series, bars, periods, returns, compound) {
+    .Call(`_purgefold_cpp_equal_weight_returns`, series, bars, periods, returns, compound)
+}
+
+cpp_weighted_returns <- function(series, bars, periods, returns, weights) {
+    .Call(`_purgefold_cpp_weighted_returns`, series, bars, periods, returns, weights)
+}
+
+cpp_count_clashes <- function(series, bars, times) {
+    .Call(`_purgefold_cpp_count_clashes`, series, bars, times)
 }
 
 cpp_growth <- function(returns, compound) {
@@ -109,12 +125,8 @@ cpp_cumulative_returns <- function(returns, compound) {
     .Call(`_purgefold_cpp_cumulative_returns`, returns, compound)
 }
 
-cpp_uniqueness <- function(own, reach) {
-    .Call(`_purgefold_cpp_uniqueness`, own, reach)
-}
-
-cpp_run_means <- function(values, sizes) {
-    .Call(`_purgefold_cpp_run_means`, values, sizes)
+cpp_uniqueness <- function(from, to, points) {
+    .Call(`_purgefold_cpp_uniqueness`, from, to, points)
 }
 
 cpp_scan <- function(labels) {

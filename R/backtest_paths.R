@@ -13,9 +13,15 @@
 #' @param predictions `NULL` for tune results. Otherwise a list with a vector or a data frame for
 #'   each fold, in the folds' order or named by their ids. Each has a value for each test row, in
 #'   the order of `fold$test`; a data frame with a `.row` column is joined on that instead.
-#' @returns A tibble of `path`, `id`, `.row`, `time` (the prediction time) and the predictions, in
-#'   time order within each path. A vector becomes `.pred`. Each `.config` has its own paths. A
-#'   column of yours named `path` or `time` gets the suffix `_1`.
+#' @param ... Must be empty.
+#' @param data The data that folds made elsewhere refer to, if they do not carry it.
+#' @param prediction_times,series Each row's time and series, as in [purged_kfold()]. Our own folds
+#'   remember both. Other folds of a data frame must be told their times.
+#' @returns A tibble of `path`, `id`, `.row`, `time` (the prediction time), `.series` where that is
+#'   known, and the predictions, in time order within each path. A vector becomes `.pred`. Each
+#'   `.config` has its own paths; one that a resumed `tune_bayes()` left unnamed is named after its
+#'   iteration. A column of yours with one of our names gets the suffix `_1`. dplyr verbs keep the
+#'   class, and [path_returns()] is the next step.
 #' @family backtests
 #' @export
 #' @examples
@@ -33,59 +39,66 @@
 #'
 #' # Hold each index for a day when its forecast is above 0.5%.
 #' path_metrics(paths, (.pred > 0.005) * stocks$next_return[.row], periods_per_year = 260)
-backtest_paths <- function(folds, predictions = NULL) {
+backtest_paths <- function(
+  folds,
+  predictions = NULL,
+  ...,
+  data = NULL,
+  prediction_times = NULL,
+  series = NULL
+) {
   call <- current_env()
+  check_no_dots(..., call = call)
   check_given("folds", call)
-  part <- only_part(judged_parts(folds, new_request(), call, with_inner = FALSE), call)
-  report <- progress_reporter("Assembling paths", 4)
+  spec <- new_label_spec(enquo(prediction_times), call = call)
+  part <- only_part(judged_parts(folds, new_request(data, spec), call, with_inner = FALSE), call)
+  report <- progress_reporter("Assembling paths", 3)
   report(0)
   layout <- path_layout(part, call)
   report(1)
-  predictions <- if (is.null(predictions)) {
+  given <- if (is.null(predictions)) {
     tune_predictions(folds, part, call)
   } else {
-    stack_predictions(predictions, part, call)
+    listed_predictions(predictions, part, call)
   }
+  joined <- join_predictions(given, layout, part, call)
   report(2)
-  lines <- config_lines(predictions, layout, part, call)
-  report(3)
-  if (length(lines) > 1) {
-    layout <- lapply(layout, rep.int, length(lines))
-  }
-  new_paths(layout, part, predictions, unlist(lines, use.names = FALSE))
+  new_paths(layout, part, given$frames, joined)
 }
 
-# For each line of the result: its path, fold, row and time, and its place among all test rows.
+# One model's paths are a block of lines: `n_paths` times the `rows` in time order, whose stored
+# times are `starts`. For each fold, `tested` has its test rows and `lines` where they go.
+new_layout <- function(n_paths, rows, starts, tested, lines) {
+  list(
+    n_paths = n_paths,
+    block = n_paths * length(rows),
+    rows = rows,
+    starts = starts,
+    tested = tested,
+    lines = lines
+  )
+}
+
 path_layout <- function(part, call) {
   check_all_folds(part, call)
   labels <- part$timeline$labels
   sizes <- lengths(part$test)
-  if (sum(as.double(sizes)) > max_rows) {
-    stop_input(
-      "The paths would have over {big_number(max_rows)} rows.",
-      i = "Use fewer folds.",
-      call = call
-    )
-  }
+  check_path_rows(sum(as.double(sizes)), call)
   # Racing shuffles folds, and paths follow the order in which they were made.
   folds <- if (is.null(part$numbers)) seq_along(sizes) else order(part$numbers)
-  rows <- as.integer(unlist(lapply(part$test[folds], fresh_rows)))
-  places <- places_of(labels, rows)
+  tested <- lapply(part$test, function(rows) as.integer(fresh_rows(rows)))
+  places <- places_of(labels, as.integer(unlist(tested[folds])))
   counts <- tabulate(places, labels$n)
-  tested <- which(counts > 0)
-  n_paths <- check_even_cover(counts[tested], part, call)
-  slots <- path_slots(places, cumsum(counts > 0), n_paths)
-  bar_starts <- rows_in_bars(part$timeline, bar_of(part$timeline, tested) - 1) + 1L
-  list(
-    path = rep(seq_len(n_paths), each = length(tested)),
-    fold = rep.int(folds, sizes[folds])[slots],
-    row = rows[slots],
-    time = rep.int(stored_starts(labels, bar_starts), n_paths),
-    slot = if (is.unsorted(folds)) {
-      sequence(sizes[folds], (cumsum(sizes) - sizes + 1L)[folds])[slots]
-    } else {
-      slots
-    }
+  covered <- which(counts > 0)
+  n_paths <- check_even_cover(counts[covered], part, call)
+  lines <- path_lines(places, cumsum(counts > 0), n_paths)
+  bar_starts <- rows_in_bars(part$timeline, bar_of(part$timeline, covered) - 1) + 1L
+  new_layout(
+    n_paths,
+    row_numbers(labels, covered),
+    stored_starts(labels, bar_starts),
+    tested,
+    vctrs::vec_chop(lines, sizes = sizes[folds])[order(folds)]
   )
 }
 
@@ -110,19 +123,39 @@ check_even_cover <- function(counts, part, call) {
   counts[[1]]
 }
 
-new_paths <- function(layout, part, predictions, lines) {
-  own <- list(
-    path = layout$path,
-    id = part$id[layout$fold],
-    .row = layout$row,
-    time = restore_times(layout$time, part$timeline$labels$type)
-  )
-  given <- lapply(
-    .subset(predictions, !names(predictions) %in% c("id", ".row")),
-    vctrs::vec_slice,
-    lines
-  )
+new_paths <- function(layout, part, frames, joined) {
+  n_models <- max(length(joined$configs), 1L)
+  repeated <- function(x) vctrs::vec_rep(x, layout$n_paths * n_models)
+  given <- lapply(rlang::set_names(setdiff(names(frames[[1]]), ".row")), function(name) {
+    if (name != ".config") vctrs::list_unchop(lapply(frames, `[[`, name), indices = joined$lines)
+  })
+  path <- rep.int(rep(seq_len(layout$n_paths), each = length(layout$rows)), n_models)
+  rows <- repeated(layout$rows)
+  time <- repeated(restore_times(layout$starts, part$timeline$labels$type))
+  # Text comes last, since each garbage collection reads all of it.
+  series <- path_series(layout, part)
+  series <- if (!is.null(series)) repeated(series)
+  id <- rep.int(part$id[line_folds(layout)], n_models)
+  if (!is.null(joined$configs)) {
+    given$.config <- vctrs::vec_rep_each(joined$configs, layout$block)
+  }
+  own <- list(path = path, id = id, .row = rows, time = time, .series = series)
   columns <- c(own, given)
   names(columns) <- make.unique(names(columns), sep = "_")
-  tibble::new_tibble(columns, nrow = length(lines), class = "purgefold_paths")
+  tibble::new_tibble(compact(columns), nrow = length(path), class = "purgefold_paths")
+}
+
+path_series <- function(layout, part) NULL
+
+#' @export
+print.purgefold_paths <- function(x, ...) {
+  if (!is.null(x[["path"]])) {
+    configs <- length(unique(x[[".config"]]))
+    writeLines(paste0(
+      "# ",
+      count_of(length(unique(x$path)), "backtest path"),
+      if (configs > 1) paste(" for each of", configs, "configurations")
+    ))
+  }
+  NextMethod()
 }

@@ -1,8 +1,34 @@
 # The engine's work on paths and weights.
 
 # `places` lists the test rows of all folds, each `n_paths` times, and `ranks` counts the tested
-# rows up to each place. This gives the listing that each path takes for each row.
-path_slots <- function(places, ranks, n_paths) with_engine(cpp_path_slots(places, ranks, n_paths))
+# rows up to each place. This gives each listing's line in one model's paths.
+path_lines <- function(places, ranks, n_paths) with_engine(cpp_path_lines(places, ranks, n_paths))
+
+# Some predictions of one fold, which tests the rows `tested` at `lines`. They are of the rows
+# `predicted`, in runs of one model with these `models` and `sizes`.
+new_batch <- function(tested, lines, predicted, models, sizes) {
+  list(tested, lines, predicted, models, sizes)
+}
+
+# The `lines` of each batch's predictions, 0 where there is none to take, and the `count` taken.
+join_paths <- function(batches, n, block, n_models) {
+  with_engine(cpp_join_paths(batches, n, block, n_models))
+}
+
+# For these three, see `new_book()`. `periods` has the period of each of its bars.
+equal_weight_returns <- function(book, periods, returns, compound) {
+  with_engine(cpp_equal_weight_returns(book$series, book$bars, periods, returns, compound))
+}
+
+# Each period's `return` and `turnover`.
+weighted_returns <- function(book, periods, returns, weights) {
+  with_engine(cpp_weighted_returns(book$series, book$bars, periods, returns, weights))
+}
+
+# The `skips` and `handovers` that series with different hours cause.
+count_clashes <- function(book, times) {
+  with_engine(cpp_count_clashes(book$series, book$bars, times))
+}
 
 # The `total` return and `max_drawdown` of one series.
 series_growth <- function(returns, compound) with_engine(cpp_growth(returns, compound))
@@ -11,6 +37,7 @@ cumulative_returns <- function(returns, compound) {
   with_engine(cpp_cumulative_returns(returns, compound))
 }
 
-run_means <- function(values, sizes) with_engine(cpp_run_means(values, sizes))
-
-average_uniqueness <- function(own, reach) with_engine(cpp_uniqueness(own, reach))
+# Of the labels of `rows`. See `new_cover()`.
+average_uniqueness <- function(cover, rows) {
+  with_engine(cpp_uniqueness(cover$from[rows], cover$to[rows], cover$points))
+}

@@ -4,7 +4,14 @@
 \alias{backtest_paths}
 \title{Assemble backtest paths}
 \usage{
-backtest_paths(folds, predictions = NULL)
+backtest_paths(
+  folds,
+  predictions = NULL,
+  ...,
+  data = NULL,
+  prediction_times = NULL,
+  series = NULL
+)
 }
 \arguments{
 \item{folds}{Folds, or tune results made with \code{save_pred = TRUE}.}
@@ -12,11 +19,20 @@ backtest_paths(folds, predictions = NULL)
 \item{predictions}{\code{NULL} for tune results. Otherwise a list with a vector or a data frame for
 each fold, in the folds' order or named by their ids. Each has a value for each test row, in
 the order of \code{fold$test}; a data frame with a \code{.row} column is joined on that instead.}
+
+\item{...}{Must be empty.}
+
+\item{data}{The data that folds made elsewhere refer to, if they do not carry it.}
+
+\item{prediction_times, series}{Each row's time and series, as in \code{\link[=purged_kfold]{purged_kfold()}}. Our own folds
+remember both. Other folds of a data frame must be told their times.}
 }
 \value{
-A tibble of \code{path}, \code{id}, \code{.row}, \code{time} (the prediction time) and the predictions, in
-time order within each path. A vector becomes \code{.pred}. Each \code{.config} has its own paths. A
-column of yours named \code{path} or \code{time} gets the suffix \verb{_1}.
+A tibble of \code{path}, \code{id}, \code{.row}, \code{time} (the prediction time), \code{.series} where that is
+known, and the predictions, in time order within each path. A vector becomes \code{.pred}. Each
+\code{.config} has its own paths; one that a resumed \code{tune_bayes()} left unnamed is named after its
+iteration. A column of yours with one of our names gets the suffix \verb{_1}. dplyr verbs keep the
+class, and \code{\link[=path_returns]{path_returns()}} is the next step.
 }
 \description{
 Combinatorial folds predict every row several times. Path \code{p} takes each row from the \code{p}-th
@@ -50,6 +66,7 @@ Other backtests:
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
+\code{\link[=path_returns]{path_returns()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},
 \code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}},
 \code{\link[=uniqueness_weights]{uniqueness_weights()}}

@@ -81,6 +81,7 @@ Other backtests:
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=path_metrics]{path_metrics()}},
+\code{\link[=path_returns]{path_returns()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},
 \code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}},
 \code{\link[=uniqueness_weights]{uniqueness_weights()}}

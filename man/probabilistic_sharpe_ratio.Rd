@@ -50,6 +50,7 @@ Other backtests:
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
+\code{\link[=path_returns]{path_returns()}},
 \code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}},
 \code{\link[=uniqueness_weights]{uniqueness_weights()}}
 }

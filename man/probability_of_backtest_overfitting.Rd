@@ -91,6 +91,7 @@ Other backtests:
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
+\code{\link[=path_returns]{path_returns()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},
 \code{\link[=uniqueness_weights]{uniqueness_weights()}}
 }

@@ -40,13 +40,19 @@ label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five cal
 }
 \value{
 A list with a numeric vector for each fold, in the order of its training rows. Weights
-have no unit. For tidymodels, wrap one in \code{hardhat::importance_weights()}.
+have no unit.
 }
 \description{
 Labels that overlap repeat one another's information. A label's average uniqueness is the mean,
-over the bars from its own to its reach without purge, of one over the number of labels that
-cover the bar. It is worked out from each fold's training rows alone: weights cut from the whole
-sample would let test labels shape the training.
+while it lasts, of one over the number of labels of its series that are running. It is worked
+out from each fold's training rows alone: weights cut from the whole sample would let test
+labels shape the training. \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}} hands them to tidymodels.
+}
+\details{
+The mean is over elapsed time, so two 10-day labels that share a day have 0.95 each, however few
+bars they hold. With a counted \code{horizon} it is over bars, up to the series' last. An open label
+lasts until the latest time in the data. Without \code{series}, all rows are one series. The purge
+plays no part.
 }
 \examples{
 stocks <- stock_panel()
@@ -65,6 +71,7 @@ Other backtests:
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
+\code{\link[=path_returns]{path_returns()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},
 \code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}}
 }

@@ -310,15 +310,68 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_path_slots
-Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths);
-RcppExport SEXP _purgefold_cpp_path_slots(SEXP placesSEXP, SEXP ranksSEXP, SEXP pathsSEXP) {
+// cpp_path_lines
+Rcpp::IntegerVector cpp_path_lines(SEXP places, SEXP ranks, int paths);
+RcppExport SEXP _purgefold_cpp_path_lines(SEXP placesSEXP, SEXP ranksSEXP, SEXP pathsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type places(placesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type ranks(ranksSEXP);
     Rcpp::traits::input_parameter< int >::type paths(pathsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_path_slots(places, ranks, paths));
+    rcpp_result_gen = Rcpp::wrap(cpp_path_lines(places, ranks, paths));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_join_paths
+Rcpp::List cpp_join_paths(const Rcpp::List& batches, int rows, int block, int models);
+RcppExport SEXP _purgefold_cpp_join_paths(SEXP batchesSEXP, SEXP rowsSEXP, SEXP blockSEXP, SEXP modelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type batches(batchesSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type block(blockSEXP);
+    Rcpp::traits::input_parameter< int >::type models(modelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_paths(batches, rows, block, models));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_equal_weight_returns
+Rcpp::NumericVector cpp_equal_weight_returns(const arma::Col<int>& series, const arma::Col<int>& bars, const arma::Col<int>& periods, const arma::vec& returns, bool compound);
+RcppExport SEXP _purgefold_cpp_equal_weight_returns(SEXP seriesSEXP, SEXP barsSEXP, SEXP periodsSEXP, SEXP returnsSEXP, SEXP compoundSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type bars(barsSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type periods(periodsSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
+    Rcpp::traits::input_parameter< bool >::type compound(compoundSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_equal_weight_returns(series, bars, periods, returns, compound));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_weighted_returns
+Rcpp::List cpp_weighted_returns(const arma::Col<int>& series, const arma::Col<int>& bars, const arma::Col<int>& periods, const arma::vec& returns, const arma::vec& weights);
+RcppExport SEXP _purgefold_cpp_weighted_returns(SEXP seriesSEXP, SEXP barsSEXP, SEXP periodsSEXP, SEXP returnsSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type bars(barsSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type periods(periodsSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weighted_returns(series, bars, periods, returns, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_clashes
+Rcpp::List cpp_count_clashes(const arma::Col<int>& series, const arma::Col<int>& bars, const arma::vec& times);
+RcppExport SEXP _purgefold_cpp_count_clashes(SEXP seriesSEXP, SEXP barsSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type bars(barsSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_clashes(series, bars, times));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -345,24 +398,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_uniqueness
-Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach);
-RcppExport SEXP _purgefold_cpp_uniqueness(SEXP ownSEXP, SEXP reachSEXP) {
+Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& from, const arma::Col<int>& to, const arma::vec& points);
+RcppExport SEXP _purgefold_cpp_uniqueness(SEXP fromSEXP, SEXP toSEXP, SEXP pointsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type own(ownSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type reach(reachSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_uniqueness(own, reach));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_run_means
-Rcpp::NumericVector cpp_run_means(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& sizes);
-RcppExport SEXP _purgefold_cpp_run_means(SEXP valuesSEXP, SEXP sizesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_run_means(values, sizes));
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type to(toSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type points(pointsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniqueness(from, to, points));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -501,11 +544,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
-    {"_purgefold_cpp_path_slots", (DL_FUNC) &_purgefold_cpp_path_slots, 3},
+    {"_purgefold_cpp_path_lines", (DL_FUNC) &_purgefold_cpp_path_lines, 3},
+    {"_purgefold_cpp_join_paths", (DL_FUNC) &_purgefold_cpp_join_paths, 4},
+    {"_purgefold_cpp_equal_weight_returns", (DL_FUNC) &_purgefold_cpp_equal_weight_returns, 5},
+    {"_purgefold_cpp_weighted_returns", (DL_FUNC) &_purgefold_cpp_weighted_returns, 5},
+    {"_purgefold_cpp_count_clashes", (DL_FUNC) &_purgefold_cpp_count_clashes, 3},
     {"_purgefold_cpp_growth", (DL_FUNC) &_purgefold_cpp_growth, 2},
     {"_purgefold_cpp_cumulative_returns", (DL_FUNC) &_purgefold_cpp_cumulative_returns, 2},
-    {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 2},
-    {"_purgefold_cpp_run_means", (DL_FUNC) &_purgefold_cpp_run_means, 2},
+    {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 3},
     {"_purgefold_cpp_scan", (DL_FUNC) &_purgefold_cpp_scan, 1},
     {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},

@@ -3,14 +3,78 @@
 #include "convert.h"
 #include "engine/paths.h"
 
+using purgefold::Codes;
+using purgefold::element;
+using purgefold::integers;
+using purgefold::Row;
+using purgefold::View;
 using Rcpp::Named;
 
+namespace {
+
+Rcpp::NumericVector as_numbers(const arma::vec& values) { return {values.begin(), values.end()}; }
+
+}  // namespace
+
 // [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_path_slots(SEXP places, SEXP ranks, int paths) {
-  Rcpp::IntegerVector slots(Rcpp::no_init(Rf_xlength(places)));
-  purgefold::lay_paths(purgefold::integers(places), purgefold::integers(ranks), paths,
-                       slots.begin());
-  return slots;
+Rcpp::IntegerVector cpp_path_lines(SEXP places, SEXP ranks, int paths) {
+  Rcpp::IntegerVector lines(Rcpp::no_init(Rf_xlength(places)));
+  purgefold::lay_paths(integers(places), integers(ranks), paths, lines.begin());
+  return lines;
+}
+
+// Each of `batches` is a list: its fold's test rows and their lines, the rows that it predicts, and
+// its runs of one model as their models and sizes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_join_paths(const Rcpp::List& batches, int rows, int block, int models) {
+  purgefold::PathJoin join(rows, block, models);
+  Rcpp::List found(batches.size());
+  for (R_xlen_t i = 0; i < batches.size(); ++i) {
+    Rcpp::checkUserInterrupt();
+    const auto column = [&](R_xlen_t j) { return integers(element(batches[i], j)); };
+    join.open_fold(column(0), column(1));
+    const View<Row> predicted = column(2);
+    const View<Row> run_models = column(3);
+    const View<Row> run_sizes = column(4);
+    Rcpp::IntegerVector lines(Rcpp::no_init(static_cast<R_xlen_t>(predicted.size())));
+    const Row* row = predicted.begin();
+    Row* line = lines.begin();
+    for (std::size_t run = 0; run < run_sizes.size(); ++run) {
+      for (Row left = run_sizes[run]; left > 0; --left)
+        *line++ = join.take(run_models[run], *row++);
+    }
+    found[i] = lines;
+  }
+  return Rcpp::List::create(Named("lines") = found, Named("count") = join.count());
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_equal_weight_returns(const arma::Col<int>& series,
+                                             const arma::Col<int>& bars,
+                                             const arma::Col<int>& periods,
+                                             const arma::vec& returns, bool compound) {
+  return as_numbers(
+      purgefold::equal_weight_returns(series, bars - 1, periods - 1, returns, compound));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_weighted_returns(const arma::Col<int>& series, const arma::Col<int>& bars,
+                                const arma::Col<int>& periods, const arma::vec& returns,
+                                const arma::vec& weights) {
+  const Codes own_bars = bars - 1;
+  const Codes own_periods = periods - 1;
+  const auto sums = [&](const arma::vec& values) {
+    return as_numbers(purgefold::period_sums(own_bars, own_periods, values));
+  };
+  return Rcpp::List::create(Named("return") = sums(weights % returns),
+                            Named("turnover") = sums(purgefold::weight_changes(series, weights)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_count_clashes(const arma::Col<int>& series, const arma::Col<int>& bars,
+                             const arma::vec& times) {
+  const purgefold::Clashes found = purgefold::count_clashes(series, bars - 1, times);
+  return Rcpp::List::create(Named("skips") = found.skips, Named("handovers") = found.handovers);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -22,25 +86,11 @@ Rcpp::List cpp_growth(const arma::vec& returns, bool compound) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_cumulative_returns(const arma::vec& returns, bool compound) {
-  const arma::vec gains = purgefold::cumulative_returns(returns, compound);
-  return {gains.begin(), gains.end()};
+  return as_numbers(purgefold::cumulative_returns(returns, compound));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach) {
-  const arma::vec uniqueness = purgefold::average_uniqueness(own, reach);
-  return {uniqueness.begin(), uniqueness.end()};
-}
-
-// The mean of each run of `values`, whose lengths are `sizes`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_run_means(const Rcpp::NumericVector& values,
-                                  const Rcpp::IntegerVector& sizes) {
-  Rcpp::NumericVector means(Rcpp::no_init(sizes.size()));
-  const double* run = values.begin();
-  std::transform(sizes.begin(), sizes.end(), means.begin(), [&run](int size) {
-    run += size;
-    return std::accumulate(run - size, run, 0.0) / size;
-  });
-  return means;
+Rcpp::NumericVector cpp_uniqueness(const arma::Col<int>& from, const arma::Col<int>& to,
+                                   const arma::vec& points) {
+  return as_numbers(purgefold::average_uniqueness(from - 1, to - 1, points));
 }

@@ -5,9 +5,11 @@
 
 namespace purgefold {
 
-// For the labels of one training set, each covering the bars from `own` to `reach`: the mean over
-// a label's bars of one over the number of labels there.
-arma::vec average_uniqueness(const arma::Col<int>& own, const arma::Col<int>& reach);
+// Label i lasts from `points[from[i]]` to `points[to[i]]`, over which the points ascend. This gives
+// the mean over that time of one over the number of labels there. An instant shares its point with
+// the labels that cover it, and takes nothing from them.
+arma::vec average_uniqueness(const arma::Col<int>& from, const arma::Col<int>& to,
+                             const arma::vec& points);
 
 }  // namespace purgefold
 

@@ -46,13 +46,13 @@ test_that("configurations are kept apart, and clashing names are kept too", {
     data.frame(
       .row = fold$test,
       .config = rep(c("b", "a"), each = 2),
-      time = c(fold$test, -fold$test)
+      time = c(fold$test, -fold$test) / 100
     )
   })
   paths <- backtest_paths(folds, frames)
   expect_identical(paths$.config, rep(c("a", "b"), each = 4))
-  expect_identical(paths$time_1, c(-(1:4), 1:4))
-  expect_identical(path_metrics(paths, time_1)$mean_return, c(-2.5, 2.5))
+  expect_identical(paths$time_1, c(-(1:4), 1:4) / 100)
+  expect_identical(path_metrics(paths, time_1)$mean_return, c(-0.025, 0.025))
 })
 
 test_that("k-fold and walk-forward give one path", {
@@ -96,4 +96,61 @@ test_that("predictions that cannot be joined, and paths past the limit, are refu
     refusal(backtest_paths(train_test_split(4, 0), list(NULL)))
     refusal(backtest_paths(combinatorial_purged_cv(2e9), list()))
   })
+})
+
+test_that("names and ids that contradict the folds' order are refused, and others kept", {
+  folds <- purged_kfold(20, 10, purge = 1)
+  by_name <- function(names) split(1:20, rep(names, each = 2))
+  with_ids <- function(ids) lapply(ids, function(id) data.frame(id = id, .pred = 1:2))
+  expect_identical(backtest_paths(folds, by_name(2001:2010))$.pred, 1:20)
+  expect_identical(backtest_paths(folds, by_name(letters[1:10]))$.pred, 1:20)
+  expect_identical(backtest_paths(folds, with_ids(rep("a", 10)))$id_1, rep("a", 20))
+  expect_named(
+    backtest_paths(folds, with_ids(labels(folds))),
+    c("path", "id", ".row", "time", ".pred")
+  )
+  expect_snapshot({
+    refusal(backtest_paths(folds, by_name(paste0("Fold", 1:10))))
+    refusal(backtest_paths(folds, by_name(as.character(1:10))))
+    refusal(backtest_paths(folds, with_ids(rev(labels(folds)))))
+  })
+})
+
+test_that("columns of any type are joined, whatever the order of the models", {
+  set.seed(1)
+  folds <- combinatorial_purged_cv(12, 4, purge = 1)
+  frames <- lapply(folds, function(fold) {
+    frame <- tibble::as_tibble(expand.grid(.row = as.double(fold$test), .config = c("b", "a")))
+    frame$class <- factor(paste(frame$.config, frame$.row))
+    frame$both <- cbind(frame$.row, 0)
+    frame$nested <- as.list(frame$.row)
+    frame[sample(nrow(frame)), ]
+  })
+  paths <- backtest_paths(folds, frames)
+  expect_identical(as.character(paths$class), paste(paths$.config, paths$.row))
+  expect_equal(paths$both[, 1], paths$.row)
+  expect_equal(unlist(paths$nested), paths$.row)
+  frames[[4]] <- frames[[4]][frames[[4]]$.config == "b", ]
+  expect_input_error(backtest_paths(folds, frames), "of a lack predictions from 1 fold: Fold4")
+})
+
+test_that("the models of a resumed tune_bayes() are told apart", {
+  skip_on_cran()
+  skip_without("tune", "rpart", "GPfit")
+  withr::local_options(warnPartialMatchDollar = FALSE, warnPartialMatchArgs = FALSE)
+  resume <- function(initial) {
+    suppressMessages(tune::tune_bayes(
+      tree_workflow(),
+      study_folds(n_splits = 2),
+      initial = initial,
+      iter = 2,
+      metrics = rmse_only(),
+      control = tune::control_bayes(save_pred = TRUE)
+    ))
+  }
+  results <- resume(resume(3))
+  paths <- backtest_paths(results)
+  expect_identical(as.vector(table(paths$.config)), rep(160L, 7))
+  last <- vctrs::vec_rbind(!!!results$.predictions[results$.iter == 4])
+  expect_identical(paths$.pred[tolower(paths$.config) == "iter4"], last$.pred[order(last$.row)])
 })

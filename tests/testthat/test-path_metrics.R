@@ -60,14 +60,14 @@ test_that("on a panel, time runs once", {
       cumulative_return = c(0.2, 0.3, 0.4, 0.7)
     )
   )
-  expect_equal(generics::tidy(one_path(c(0.1, NA, 0.1)))$cumulative_return, c(0.1, NA, NA))
+  expect_equal(generics::tidy(one_path(c(0.1, NA, 0.1)), .pred)$cumulative_return, c(0.1, NA, NA))
 })
 
 test_that("the fan has a curve for each path", {
   skip_without("ggplot2")
   folds <- combinatorial_purged_cv(12, 4)
   paths <- backtest_paths(folds, rep(list(rep(0.1, 6)), 6))
-  curves <- ggplot2::layer_data(ggplot2::autoplot(paths), 2)
+  curves <- ggplot2::layer_data(ggplot2::autoplot(paths, .pred), 2)
   expect_equal(unname(split(curves$y, curves$group)), rep(list(1.1^(1:12) - 1), 3))
 })
 
@@ -75,9 +75,40 @@ test_that("bad arguments are refused", {
   paths <- one_path(1:3 / 10)
   expect_snapshot({
     refusal(path_metrics(paths))
+    refusal(path_metrics(path_returns(paths, .pred), cost = 0.1))
     refusal(path_metrics(1:3, .pred))
     refusal(path_metrics(paths, id))
     refusal(path_metrics(paths, 1:2))
     refusal(path_metrics(paths, .pred, periods_per_year = 0))
   })
+})
+
+test_that("returns and their arguments give the same figures and picture", {
+  skip_without("ggplot2")
+  set.seed(1)
+  paths <- noise_paths(40, 14)
+  returns <- path_returns(paths, .pred, weights = time / 40, period = 4, cost = 0.01)
+  with_arguments <- function(f) f(paths, .pred, weights = time / 40, period = 4, cost = 0.01)
+  metrics <- path_metrics(returns)
+  expect_identical(with_arguments(path_metrics), metrics)
+  expect_equal(metrics$mean_turnover, rep(0.1, 42))
+  picture <- ggplot2::autoplot(returns)
+  expect_identical(with_arguments(ggplot2::autoplot)$data, picture$data)
+  finals <- sort(tapply(metrics$total_return, metrics$.config, mean), decreasing = TRUE)
+  expect_setequal(as.character(picture$data$model), names(finals)[1:12])
+  expect_equal(
+    path_metrics(paths, .pred, period = 4, compound = FALSE)$total_return,
+    colSums(matrix(paths$.pred, 40))
+  )
+})
+
+test_that("a long curve is drawn through its ends and extremes", {
+  skip_without("ggplot2")
+  set.seed(1)
+  returns <- rnorm(20003, sd = 0.01)
+  curve <- cumprod(1 + returns) - 1
+  drawn <- ggplot2::autoplot(one_path(returns), .pred)$data
+  expect_lt(nrow(drawn), 2100)
+  expect_equal(drawn$cumulative_return, curve[drawn$time])
+  expect_in(c(1, which.min(curve), which.max(curve), 20003), drawn$time)
 })

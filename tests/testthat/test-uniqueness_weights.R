@@ -14,18 +14,42 @@ test_that("uniqueness matches the book's example, from the training rows alone",
   expect_identical(uniqueness(integer()), double())
 })
 
-test_that("uniqueness agrees with the oracle, and ignores the purge", {
-  for (seed in 1001:1025) {
-    case <- random_case(seed)
-    folds <- split_case(purged_kfold, case, 3)
-    rules <- oracle(case$starts, case$ends)
-    bars <- seq_len(max(rules$own))
-    expected <- lapply(sides(folds, "train"), function(rows) {
-      covers <- outer(rules$own[rows], bars, `<=`) & outer(rules$reach[rows], bars, `>=`)
-      as.double(covers %*% (1 / pmax(colSums(covers), 1)) / rowSums(covers))
-    })
+# Cuts time wherever a label starts or ends, and counts the labels in each piece.
+oracle_uniqueness <- function(starts, ends, series = rep(1, length(starts))) {
+  cuts <- sort(unique(c(starts, ends)))
+  one <- function(i) {
+    running <- function(time) sum(series == series[[i]] & starts <= time & time < ends)
+    if (starts[[i]] == ends[[i]]) {
+      is_twin <- series == series[[i]] & starts == starts[[i]] & ends == starts
+      return(1 / (running(starts[[i]]) + sum(is_twin)))
+    }
+    own <- cuts[cuts >= starts[[i]] & cuts <= ends[[i]]]
+    stats::weighted.mean(1 / vapply(own[-length(own)], running, 1), diff(own))
+  }
+  vapply(seq_along(starts), one, 1)
+}
+
+test_that("uniqueness agrees with the oracle over elapsed time, and ignores the purge", {
+  for (seed in 1:20) {
+    set.seed(seed)
+    starts <- sample(200, 60, TRUE)
+    ends <- starts + sample(0:12, 60, TRUE)
+    folds <- purged_kfold(60, 3, 2, prediction_times = days(starts), evaluation_times = days(ends))
+    expected <- lapply(sides(folds, "train"), function(i) oracle_uniqueness(starts[i], ends[i]))
     expect_equal(uniqueness_weights(folds, normalize = FALSE), expected)
   }
+})
+
+test_that("sparse events share time, and counted labels share bars", {
+  uniqueness <- function(times, horizon) {
+    fold <- train_test_split(3, 1, prediction_times = times, horizon = horizon)
+    uniqueness_weights(fold, normalize = FALSE)[[1]]
+  }
+  expect_equal(uniqueness(days(c(0, 9, 40)), "10 days"), c(0.95, 0.95))
+  expect_equal(uniqueness(days(c(0, 9, 40)), 1), c(1, 1))
+  skip_without("nanotime")
+  ticks <- nanotime::as.nanotime(new_york("2024-01-01")) + c(0, 9, 40)
+  expect_equal(uniqueness(ticks, "10 ns"), c(0.95, 0.95))
 })
 
 test_that("labels without ends, and too many weights, are refused", {

@@ -1,0 +1,128 @@
+# Which model each row of paths or returns belongs to, and returns as tables to score.
+
+own_columns <- c("path", "time", "return", "turnover")
+
+# Grouping by time, to work across a bar's rows, does not make each bar a model.
+path_keys <- function(paths) {
+  groups <- setdiff(names(attr(paths, "groups")), c(".rows", "path", "time", ".row"))
+  intersect(union(groups, ".config"), names(paths))
+}
+
+return_keys <- function(returns) {
+  before <- names(returns)[seq_len(match("path", names(returns)) - 1)]
+  setdiff(union(before, path_keys(returns)), own_columns)
+}
+
+# A string for each row of a table of returns or curves.
+model_names <- function(returns) {
+  keys <- bare_tibble(returns)[return_keys(returns)]
+  if (ncol(keys) == 0) {
+    return(rep.int("model", nrow(keys)))
+  }
+  ids <- vctrs::vec_group_id(keys)
+  distinct <- unname(lapply(vctrs::vec_unique(keys), as.character))
+  make.unique(do.call(paste, c(distinct, sep = " / ")))[ids]
+}
+
+# The `key` of each model's paths, and its lines as `loc`.
+path_groups <- function(table, keys, arg, call) {
+  columns <- bare_tibble(table)[c(keys, "path")]
+  is_plain <- vapply(columns, function(column) is.atomic(column) && is.null(dim(column)), NA)
+  if (!all(is_plain)) {
+    stop_input(
+      "{.arg {arg}} must tell its models and paths apart by plain vectors, and
+       {.field {names(columns)[!is_plain]}} {?is/are} not.",
+      call = call
+    )
+  }
+  sorted_groups(columns)
+}
+
+is_returns <- function(x) {
+  is.data.frame(x) &&
+    all(c("path", "time", "return") %in% names(x)) &&
+    (inherits(x, "purgefold_returns") || "turnover" %in% names(x))
+}
+
+# The groups of a result of `path_returns()`, each one's lines in time order.
+return_groups <- function(returns, arg, call) {
+  if (!is_returns(returns) || nrow(returns) == 0 || !is.numeric(returns[["return"]])) {
+    stop_input(
+      "{.arg {arg}} must be a result of {.fn path_returns} with its rows and columns, not
+       {describe(returns)}.",
+      i = if (inherits(returns, "purgefold_paths")) "Pass these paths through it first.",
+      call = call
+    )
+  }
+  times <- path_times(returns, arg, call)
+  groups <- path_groups(returns, return_keys(returns), arg, call)
+  groups$loc <- lapply(groups$loc, function(lines) {
+    own <- sortable_times(gather_times(times$values, lines), times$type)
+    if (!is.unsorted(own, strictly = TRUE)) {
+      return(lines)
+    }
+    if (anyDuplicated(own) > 0) {
+      stop_stacked(arg, "A period", call)
+    }
+    lines[order(own, method = "radix")]
+  })
+  groups
+}
+
+path_times <- function(table, arg, call) {
+  if (anyNA(table$time)) {
+    stop_input(
+      "{.arg {arg}} has no {.field time} in {in_rows(which(is.na(table$time)))}.",
+      call = call
+    )
+  }
+  read_times(table$time, "time", call)
+}
+
+# Plain numbers that sort and tie as stored times do.
+sortable_times <- function(stored, type) {
+  if (clock_of(type) == "ticks") vctrs::vec_rank(as_ticks(stored)) else stored
+}
+
+stop_stacked <- function(arg, what, call) {
+  stop_input(
+    "{what} occurs twice in one path of {.arg {arg}}.",
+    i = "If it holds several models, say which is which, as in
+         {.code dplyr::group_by({arg}, model)}.",
+    call = call
+  )
+}
+
+# For each path: its number `path`, its `time`s, and `returns` with a column for each model.
+return_tables <- function(returns, call, arg = "returns") {
+  groups <- return_groups(returns, arg, call)
+  models <- model_names(groups$key)
+  unknown <- which(!is.finite(returns[["return"]]))
+  if (length(unknown) > 0) {
+    stop_input(
+      "{.arg {arg}} has a missing or infinite return in {in_rows(unknown)}.",
+      i = "Drop the rows of the paths whose returns or weights are not known, or write 0 for them.",
+      call = call
+    )
+  }
+  paths <- sorted_groups(groups$key$path)
+  lapply(seq_len(nrow(paths)), function(i) {
+    members <- paths$loc[[i]]
+    lines <- groups$loc[members]
+    time <- vctrs::vec_slice(returns$time, lines[[1]])
+    is_same <- vapply(lines, function(own) identical(vctrs::vec_slice(returns$time, own), time), NA)
+    odd <- setdiff(models, models[members][is_same])
+    if (length(odd) > 0) {
+      stop_input(
+        "The models in {.arg {arg}} must cover the same paths and periods.",
+        x = "On path {paths$key[[i]]}, {.val {odd[[1]]}} differs from
+             {.val {models[[members[[1]]]]}}.",
+        i = "Use the same folds for all, and give a model that holds nothing a weight of 0.",
+        call = call
+      )
+    }
+    values <- as.double(returns[["return"]][unlist(lines)])
+    table <- matrix(values, length(time), dimnames = list(NULL, models[members]))
+    list(path = paths$key[[i]], time = time, returns = table)
+  })
+}

@@ -1,0 +1,145 @@
+test_that("returns match the oracle on panels with holidays, listings, delistings and costs", {
+  cuts <- list("%Y-%m-%d" = NULL, "%G-%V" = "1 week", "%Y-%m" = "1 Month")
+  for (seed in 1:9) {
+    set.seed(seed)
+    panel <- ragged_panel()
+    folds <- combinatorial_purged_cv(nrow(panel), 3, purge = 0, prediction_times = panel$date)
+    paths <- backtest_paths(folds, lapply(folds, function(fold) rnorm(length(fold$test))))
+    paths <- paths[sample(nrow(paths)), ]
+    cut <- seed %% 3 + 1
+    earn <- function(...) {
+      path_returns(paths, panel$earned[.row], series = panel$asset[.row], period = cuts[[cut]], ...)
+    }
+    expected <- do.call(
+      rbind,
+      lapply(1:2, function(path) {
+        own <- paths[paths$path == path, ]
+        rows <- cbind(panel[own$.row, ], weight = own$.pred)
+        rows$period <- format(rows$date, names(cuts)[[cut]])
+        oracle_portfolio(rows, cost = 0.002)
+      })
+    )
+    weighted <- earn(weights = .pred, cost = 0.002)
+    expect_named(weighted, c("path", "time", "return", "turnover"))
+    expect_equal(weighted$time, expected$time)
+    expect_equal(weighted$return, expected$net)
+    expect_equal(weighted$turnover, expected$turnover)
+    expect_equal(earn()$return, expected$equal)
+    expect_true(all(is.na(earn()$turnover)))
+  }
+})
+
+test_that("a book earns the same on a shared date and at each market's own close", {
+  set.seed(1)
+  panel <- ragged_panel(4)
+  panel$close <- new_york(paste(panel$date, "12:00")) + 3600 * match(panel$asset, letters)
+  shared <- path_returns(timed_path(panel$date, panel$earned), .pred)
+  paths <- timed_path(panel$close, panel$earned)
+  own <- path_returns(paths, .pred, series = panel$asset[.row], period = "1 day")
+  expect_equal(own$return, shared$return)
+  expect_identical(nrow(path_returns(paths, .pred, series = FALSE)), nrow(panel))
+  expect_equal(
+    path_returns(paths, .pred, weights = 1, period = "1 day")$return,
+    as.double(tapply(panel$earned, panel$date, sum))
+  )
+  expect_snapshot({
+    refusal(path_returns(paths, .pred))
+    refusal(path_returns(paths, .pred, period = "1 day"))
+    refusal(path_returns(paths, .pred, series = panel$asset[.row]))
+  })
+})
+
+test_that("different hours are told from holidays", {
+  is_asked <- function(..., named = TRUE) {
+    series <- rep(seq_len(...length()), lengths(list(...)))
+    paths <- timed_path(c(...))
+    outcome_of(path_returns(paths, .pred, series = if (named) series[.row])) == "refusal"
+  }
+  weekdays <- days(0:69)[0:69 %% 7 < 5]
+  closes <- new_york(paste(weekdays + 35, "16:00"))
+  hours <- function(from) rep(closes, each = 4) + 3600 * (from + 1:4)
+  month_ends <- seq(days(31), by = "month", length.out = 24) - 1
+  expect_false(is_asked(weekdays[-5], weekdays[-6], weekdays[c(4, 6)]))
+  expect_false(is_asked(weekdays, days(0:69)))
+  expect_false(is_asked(closes[-3], closes[-(9:11)]))
+  expect_false(is_asked(hours(0), hours(0)[-7]))
+  expect_false(is_asked(closes, closes, named = FALSE))
+  expect_false(is_asked(month_ends, month_ends, named = FALSE))
+  expect_true(is_asked(closes, replace(closes, 7, closes[7] - 3 * 3600)))
+  expect_true(is_asked(closes, closes + 12 * 3600))
+  expect_true(is_asked(hours(0), hours(-8)))
+  expect_true(is_asked(weekdays, days(0:9 * 7)))
+  expect_true(is_asked(month_ends, replace(month_ends, 5, month_ends[5] - 1)))
+  expect_true(is_asked(month_ends, month_ends, month_ends - 1, named = FALSE))
+  expect_true(is_asked(closes, closes, closes + 3600, closes + 3600, named = FALSE))
+})
+
+test_that("periods follow the calendar of every class of time", {
+  sizes <- function(times, period) {
+    path_returns(timed_path(times, 0.001), .pred, weights = 1, period = period)$
+    return * 1000
+  }
+  hours <- new_york("2024-03-09 20:00") + 3600 * 0:29
+  expect_equal(sizes(hours, "1 day"), c(4, 23, 3))
+  expect_equal(sizes(hours[1:6] + 1800, "3 hours"), c(1, 3, 2))
+  expect_equal(sizes(days(2:16), "1 week"), c(5, 7, 3))
+  expect_equal(sizes(days(2:8), "3 days"), c(3, 3, 1))
+  expect_equal(sizes(days(2:5), "48 hours"), c(2, 2))
+  expect_equal(sizes(days(80:100), "1 quarter"), c(11, 10))
+  expect_equal(sizes(days(c(0, 1, 5, 9, 30)), 2), c(2, 2, 1))
+  expect_equal(sizes(1:8 / 10, I(0.3)), c(2, 3, 3))
+  expect_equal(sizes(as.difftime(22:25, units = "hours"), "1 day"), c(2, 2))
+  skip_without("zoo", "nanotime")
+  expect_equal(sizes(zoo::as.yearmon(2020 + 10:14 / 12), "1 year"), c(2, 3))
+  expect_equal(sizes(bit64::as.integer64(2)^60 + 0:5, I(4)), c(4, 2))
+  expect_equal(sizes(nanotime::as.nanotime(hours[1]) + 3:8 * 100, "500 ns"), c(2, 4))
+})
+
+test_that("a model is a .config within the groups, and copies of a row are refused", {
+  skip_without("dplyr")
+  set.seed(1)
+  one <- noise_paths(12, 2)
+  both <- dplyr::bind_rows(b = one, a = dplyr::mutate(one, .pred = -.pred), .id = "side")
+  returns <- path_returns(dplyr::group_by(both, side, path, time), .pred)
+  expect_named(returns, c("side", ".config", "path", "time", "return", "turnover"))
+  expect_identical(returns$return, c(-one$.pred, one$.pred))
+  expect_identical(unique(model_names(returns)), c("a / m1", "a / m2", "b / m1", "b / m2"))
+  expect_snapshot({
+    refusal(path_returns(both, .pred))
+    refusal(path_returns(both, .pred, series = FALSE))
+    refusal(path_returns(both, .pred, series = .row %% 2))
+    refusal(path_returns(both[c("path", "time", ".pred")], .pred))
+    refusal(path_metrics(returns[-1]))
+    refusal(path_returns(dplyr::group_by(one, return = 1), .pred))
+  })
+})
+
+test_that("ruin ends a series' period, and what is unknown stays so", {
+  earn <- function(values, ...) path_returns(one_path(values), .pred, ...)$
+  return
+  expect_equal(earn(c(-1.5, -3, 0.1, 0.1), period = 2), c(-1.5, 0.21))
+  expect_equal(earn(c(0.1, NA, 0.1)), c(0.1, NA, 0.1))
+  expect_equal(earn(c(0.1, 0.1, 0.1), weights = c(1, NA, 1)), c(0.1, NA, 0.1))
+  panel <- path_returns(timed_path(days(c(0, 0, 1, 1))), .pred, weights = 2)
+  expect_equal(panel$return, c(0.04, 0.04))
+  expect_identical(panel$turnover, c(NA_real_, NA))
+})
+
+test_that("bad arguments are refused", {
+  paths <- timed_path(days(c(0, 0, 1, 1)))
+  expect_snapshot({
+    refusal(path_returns(paths))
+    refusal(path_returns(paths[0, ], .pred))
+    refusal(path_returns(paths, .pred, weights = .pred > 0))
+    refusal(path_returns(paths, .pred, cost = 0.001))
+    refusal(path_returns(paths, .pred, weights = 1, cost = 0.001))
+    refusal(path_returns(paths, .pred, cost = -1))
+    refusal(path_returns(paths, .pred, series = rep("{a}", 4)))
+    refusal(path_returns(paths, .pred, series = c(1, 2, NA, 2)))
+    refusal(path_returns(paths, .pred, series = TRUE))
+    refusal(path_returns(paths, .pred, period = 0))
+    refusal(path_returns(paths, .pred, period = "1 month 2 days"))
+    refusal(path_returns(one_path(1:3 / 100), .pred, period = "1 day"))
+    refusal(path_returns(replace(paths, "time", days(NA)), .pred))
+  })
+})
