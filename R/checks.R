@@ -36,11 +36,7 @@ check_number <- function(x, arg, call, holds = TRUE, what = "a finite number") {
   }
 }
 
-check_flag <- function(x, arg, call) {
-  if (!rlang::is_bool(x)) {
-    stop_input("{.arg {arg}} must be `TRUE` or `FALSE`, not {describe(x)}.", call = call)
-  }
-}
+check_flag <- function(x, arg, call) rlang::check_bool(x, arg = arg, call = call, class = input_class)
 
 match_choice <- function(x, choices, arg, call) {
   if (identical(x, choices)) {
@@ -63,9 +59,7 @@ check_fold_limit <- function(n_folds, way_out, call) {
 }
 
 check_data_frame <- function(data, call) {
-  if (!is.data.frame(data)) {
-    stop_input("{.arg data} must be a data frame, not {describe(data)}.", call = call)
-  }
+  rlang::check_data_frame(data, arg = "data", call = call, class = input_class)
 }
 
 # `vectors` is a list. `name(i)` says, in a message, what its element i is.
@@ -91,9 +85,7 @@ check_row_numbers <- function(vectors, n, name, call, hint = NULL) {
 }
 
 check_string <- function(x, arg, call) {
-  if (!rlang::is_string(x) || is.na(x)) {
-    stop_input("{.arg {arg}} must be one string, not {describe(x)}.", call = call)
-  }
+  rlang::check_string(x, arg = arg, call = call, class = input_class)
 }
 
 check_optional_function <- function(x, arg, call) {

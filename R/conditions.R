@@ -19,10 +19,13 @@
 #' )
 NULL
 
+error_class <- function(kind) c(paste0("purgefold_error_", kind), "purgefold_error")
+
+input_class <- error_class("input")
+
 # `message` is a cli template. Users' text goes in through `{}`, never by pasting.
 stop_purgefold <- function(message, class, call, ..., env = caller_env()) {
-  class <- c(paste0("purgefold_error_", class), "purgefold_error")
-  cli::cli_abort(message, class = class, ..., call = call, .envir = env)
+  cli::cli_abort(message, class = error_class(class), ..., call = call, .envir = env)
 }
 
 stop_input <- function(..., call, parent = NULL, env = caller_env()) {

@@ -34,5 +34,5 @@ test_that("a file that cannot be written is refused", {
     audit_report(study_folds(), file.path(tempfile(), "page.html")),
     "folder that exists"
   )
-  expect_input_error(audit_report(study_folds(), 1), "one string")
+  expect_input_error(audit_report(study_folds(), 1), "single string")
 })
