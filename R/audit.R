@@ -8,18 +8,26 @@ audit_folds.default <- function(folds, request, call) {
 }
 
 audit_parts <- function(parts, call) {
-  audit <- bind_parts(lapply(parts, audit_part, call), call)
+  new_audit(bind_parts(lapply(parts, audit_part, call), call), describe_parts(parts))
+}
+
+# `settings` says in words what the folds were judged by.
+new_audit <- function(audit, settings) {
   audit$fold <- seq_len(nrow(audit))
-  attr(audit, "settings") <- describe_settings(parts[[1]]$timeline)
+  attr(audit, "settings") <- settings
   class(audit) <- c("purgefold_audit", "data.frame")
   audit
 }
 
 audit_part <- function(part, call) {
-  labels <- part$timeline$labels
-  codes <- group_codes(part$groups, labels)
+  codes <- group_codes(part$groups, part$timeline$labels)
   held <- measure_folds(part$timeline, part$train, part$test, codes, call)
-  stages <- stage_counts(part, call)
+  audit_columns(part, held, stage_counts(part, call))
+}
+
+# `held` is what `measure_folds()` gives, and `stages` what `count_stages()` does.
+audit_columns <- function(part, held, stages) {
+  labels <- part$timeline$labels
   if_known <- function(is_known, values) if (is_known) values else values[rep(NA, length(values))]
   leaking <- if_known(can_judge(part$timeline), held$overlapping)
   overlapping <- if_known(!is.null(part$plan) && can_judge(part$plan$timeline), stages$purged)
@@ -44,7 +52,7 @@ audit_part <- function(part, call) {
     train_time_envelope_end = train$end,
     test_time_envelope_start = test$start,
     test_time_envelope_end = test$end,
-    groups_disjoint = if_known(!is.null(codes), held$disjoint),
+    groups_disjoint = if_known(!is.null(part$groups), held$disjoint),
     id = part$keys$id %||% part$id,
     leaking_rows = leaking,
     embargo_respected = if_known(has_embargo(part$timeline), held$embargoed == 0)
@@ -107,6 +115,6 @@ part_leaks <- function(part, call, checks_overlap = can_judge(part$timeline)) {
 # `...` is more for `role_ranges()`.
 part_ranges <- function(part, call, ...) {
   # The stages are runs in the order that made them, which new times may have changed.
-  plan <- if (identical(part$provenance$labels$order, part$timeline$labels$order)) part$plan
+  plan <- if (identical(part$plan$timeline$labels$order, part$timeline$labels$order)) part$plan
   role_ranges(part$timeline, part$train, part$test, call, plan, part$numbers, ...)
 }

@@ -1,47 +1,4 @@
-# Spans of time against a time column: whether they fit it, and their arithmetic.
-
-check_span_fits <- function(span, type, arg, call) {
-  problem <- if (type$kind == "row") {
-    c(
-      "{.arg {arg}} is a span of time, but there are no times.",
-      i = "Give {.arg prediction_times}, or a whole number of rows."
-    )
-  } else if (span$kind == "own") {
-    own_unit_problem(span, type)
-  } else {
-    time_unit_problem(span, type)
-  }
-  if (!is.null(problem)) stop_input(problem, call = call)
-}
-
-own_unit_problem <- function(span, type) {
-  if (!type$kind %in% c("number", "integer64")) {
-    c(
-      "{.arg {arg}} can be {.code I()} only when the times are plain numbers.",
-      i = 'Name the unit, as in {.code "5 days"}.'
-    )
-  } else if (type$kind == "integer64" && span$amount %% 1 != 0) {
-    "{.arg {arg}} must be whole, since the times are integers."
-  }
-}
-
-time_unit_problem <- function(span, type) {
-  resolution <- if (type$kind == "nanotime") 1e-9 else 1e-6
-  if (type$kind %in% c("number", "integer64")) {
-    c(
-      "{.arg {arg}} has a unit of time, but the times are plain numbers.",
-      i = "Write {.code I(5)} for 5 of their own unit, or {.code 5} for 5 bars."
-    )
-  } else if (type$kind == "month" && span$months != span$amount) {
-    "{.arg {arg}} must be in months, quarters or years, since the times are months."
-  } else if (type$kind == "difftime" && span$months > 0) {
-    "{.arg {arg}} must be in weeks or less, since a difftime has no calendar."
-  } else if (span$months / 12 + span$days / 366 > 1e4) {
-    "{.arg {arg}} must be at most 10,000 years."
-  } else if (span$amount > 0 && span$amount < 0.999 * resolution) {
-    "{.arg {arg}} is shorter than the times can tell apart. Use a longer span, or 0."
-  }
-}
+# The arithmetic of spans of time on a time column.
 
 # Whether a span's length depends on where it starts.
 is_calendar <- function(span, type) {
@@ -94,12 +51,33 @@ as_instants <- function(times, type) {
   )
 }
 
-# Adds `count` spans to stored times. Either may be a vector.
-shift_times <- function(times, span, type, call, count = 1) {
+is_in_last_week <- function(instants) {
+  lubridate::days_in_month(instants) - lubridate::mday(instants) < 7
+}
+
+# A month from a month's end is the next month's bar, or where it has none, its last day.
+add_whole_months <- function(instants, months, bars) {
+  shifted <- timechange::time_add(instants, month = months, roll_dst = c("boundary", "post"))
+  last_days <- lubridate::days_in_month(shifted)
+  ends <- timechange::time_update(shifted, mday = last_days, roll_dst = c("boundary", "post"))
+  own_bars <- bare(bars)[match(month_of(shifted), month_of(bars))]
+  ends <- ifelse(is.na(own_bars), bare(ends), own_bars)
+  is_end <- rep_len(is_in_last_week(instants), length(shifted))
+  .POSIXct(ifelse(is_end, ends, bare(shifted)), attr(instants, "tzone"))
+}
+
+# Adds `count` spans to stored times. Either may be a vector. `month_ends` is that function's result.
+shift_times <- function(times, span, type, call, count = 1, month_ends = NULL) {
   is_ticks <- clock_of(type) == "ticks"
   if (is_calendar(span, type)) {
     from <- as_instants(times, type)
-    to <- bare(add_calendar(from, span, count, call)) + count * span$seconds
+    to <- if (is.null(month_ends)) {
+      add_calendar(from, span, count, call)
+    } else {
+      moved <- add_whole_months(from, count * span$months, month_ends)
+      add_calendar(moved, time_span(span$text, days = span$days), count, call)
+    }
+    to <- bare(to) + count * span$seconds
     if (!is_ticks) {
       return(from_seconds(to, type))
     }
@@ -133,15 +111,37 @@ add_calendar <- function(instants, span, count, call) {
   )
 }
 
-# Adds a span to a whole column, converting each distinct time once.
-shift_column <- function(times, span, type, call) {
+# Adds a span to a whole column, converting each distinct time once. Open ends stay open.
+shift_column <- function(times, span, type, call, month_ends = NULL) {
+  times <- as.double(bare(times))
   keys <- if (clock_of(type) == "ticks") as_ticks(times) else times
   is_sorted <- !is.unsorted(times) %in% c(TRUE, NA)
   ids <- if (is_sorted) vctrs::vec_identify_runs(keys) else vctrs::vec_group_id(keys)
   distinct <- double(attr(ids, "n"))
   distinct[ids] <- times
-  shift <- function(x) shift_times(x, span, type, call)
-  in_batches(distinct, shift, "Adding calendar time")[ids]
+  shift <- function(x) shift_times(x, span, type, call, 1, month_ends)
+  is_closed <- !distinct %in% Inf
+  if (any(is_closed)) {
+    distinct[is_closed] <- in_batches(distinct[is_closed], shift, "Adding calendar time")
+  }
+  distinct[ids]
+}
+
+# From stored times to later ones, in the stored unit.
+time_between <- function(from, to, type) {
+  if (clock_of(type) == "ticks") {
+    return(suppressWarnings(as.double(as_ticks(to) - as_ticks(from))))
+  }
+  to - from
+}
+
+# The last boundary of a calendar unit at or before a stored time.
+last_boundary <- function(times, unit, type) {
+  if (is.null(unit) || type$kind == "difftime") {
+    return(times)
+  }
+  boundary <- timechange::time_floor(as_instants(times, type), unit, week_start = 1)
+  bare(from_seconds(bare(boundary), type))
 }
 
 # The first boundary of a calendar unit at or after a stored time.

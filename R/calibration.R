@@ -1,7 +1,7 @@
 #' @exportS3Method rsample::internal_calibration_split
 internal_calibration_split.purgefold_split <- function(x, ...) {
   call <- current_env()
-  part <- read_folds(x, call)[[1]]
+  part <- judged_parts(x, new_request(), call)[[1]]
   if (is.null(part$provenance$labels)) {
     stop_input(
       "This split does not know its labels, so it cannot be split again without a leak.",
@@ -9,16 +9,10 @@ internal_calibration_split.purgefold_split <- function(x, ...) {
       call = call
     )
   }
-  timeline <- revive_timeline(part$provenance$labels, part$provenance$margins, call)
+  timeline <- part$timeline
   sides <- calibration_sides(fresh_rows(part$train[[1]]), timeline, part$provenance)
-  folds <- derive_folds(
-    timeline,
-    listed_scheme(list(sides$candidates), list(sides$test)),
-    "Calibration split",
-    call,
-    groups = part$provenance$groups,
-    ids = part$id
-  )
+  scheme <- listed_scheme(timeline, list(sides$candidates), list(sides$test), call)
+  folds <- derive_from_part(part, scheme, "Calibration split", part$data, call, ids = part$id)
   way_out <- "The fold is too small to spare a calibration set. Use fewer folds or more data."
   dress_fold(folds, part$data, way_out, call, class = "internal_calibration_split")
 }
@@ -38,8 +32,9 @@ calibration_sides <- function(rows, timeline, provenance) {
   }
   is_held <- in_last_quarter(group_codes(provenance$groups, timeline$labels)[places])
   test <- rows[is_held]
-  if (identical(provenance$scheme$kind, "cells")) {
+  if (provenance$scheme$kind %in% c("cells", "windows")) {
     test <- test[in_last_quarter(bars[is_held])]
   }
-  list(candidates = rows[!is_held], test = test)
+  is_earlier <- provenance$scheme$kind != "windows" | bars < min(bars[rows %in% test])
+  list(candidates = rows[!is_held & is_earlier], test = test)
 }

@@ -3,13 +3,35 @@ check_no_dots <- function(..., call) {
     return(invisible())
   }
   given <- rlang::names2(rlang::enquos(..., .ignore_empty = "none"))
+  own <- names(formals(sys.function(sys.parent())))
+  meant <- unlist(lapply(synonyms, function(names) {
+    if (any(given %in% names)) utils::head(intersect(names, own), 1)
+  }))
   stop_input(
     "{.arg ...} must be empty.",
     x = if (any(nzchar(given))) "Unknown argument{?s}: {.arg {given[nzchar(given)]}}.",
-    i = "Arguments after {.arg ...} must be named in full. Check their spelling.",
+    i = if (length(meant) > 0) {
+      "Here {cli::qty(meant)}{?that is/those are} called {.arg {meant}}."
+    } else {
+      "Arguments after {.arg ...} must be named in full. Check their spelling."
+    },
+    i = if ("prop" %in% given && "test_size" %in% own) "{.arg test_size} is {.code 1 - prop}.",
     call = call
   )
 }
+
+# What our functions, rsample, caret and scikit-learn call one thing. Ours come first.
+synonyms <- list(
+  c("purge", "gap", "purge_horizon"),
+  c("n_groups", "n_splits", "v", "k", "number", "folds", "n_folds", "nfolds"),
+  c("test_size", "test", "prop", "assess", "assess_stop"),
+  c("train", "initial", "lookback", "train_size", "max_train_size"),
+  c("step", "skip"),
+  c("groups", "group"),
+  c("series", "key", "by"),
+  c("prediction_times", "index", "time", "times", "date", "pred_times"),
+  c("evaluation_times", "label_end", "eval_times", "t1")
+)
 
 # `args` names arguments of the function that calls this.
 check_given <- function(args, call) {
@@ -36,7 +58,9 @@ check_number <- function(x, arg, call, holds = TRUE, what = "a finite number") {
   }
 }
 
-check_flag <- function(x, arg, call) rlang::check_bool(x, arg = arg, call = call, class = input_class)
+check_flag <- function(x, arg, call) {
+  rlang::check_bool(x, arg = arg, call = call, class = input_class)
+}
 
 match_choice <- function(x, choices, arg, call) {
   if (identical(x, choices)) {

@@ -27,12 +27,13 @@ combinatorial_purged_cv <- function(
   n_groups = 6,
   n_test_groups = 2,
   purge = NULL,
-  embargo = 0,
+  embargo = NULL,
   ...,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -48,7 +49,13 @@ combinatorial_purged_cv <- function(
   # Past 12 on the smaller side there are too many anyway, and choose() gets slow.
   n_folds <- choose(n_groups, min(n_test_groups, n_groups - n_test_groups, 12))
   check_fold_limit(n_folds, "Use a smaller {.arg n_groups} or {.arg n_test_groups}.", call)
-  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    enquo(series),
+    call = call
+  )
   design <- new_design(
     "blocks",
     sprintf("Combinatorial purged cross-validation, %d choose %d", n_groups, n_test_groups),

@@ -6,7 +6,11 @@ reconstruct_rset <- function(x, to) {
     return(x)
   }
   x <- bare_tibble(x)
-  pattern <- if (inherits(to, "nested_cv")) "^(splits$|id|inner_resamples$)" else "^(splits$|id)"
+  pattern <- if (inherits(to, "nested_cv")) {
+    "^(splits|id[1-9]?|inner_resamples)$"
+  } else {
+    "^(splits|id[1-9]?)$"
+  }
   fixed <- function(frame) grep(pattern, names(frame), value = TRUE)
   columns <- fixed(to)
   if (nrow(x) != nrow(to) || !setequal(fixed(x), columns) || anyDuplicated(x[["id"]]) > 0) {

@@ -1,8 +1,9 @@
 # How labels and spans were read, in words. Users' text is never a cli template here.
 
-describe_settings <- function(timeline) {
+# `sources` names each argument's column or code. `n_rows` is for a timeline that leaves rows out.
+describe_settings <- function(timeline, sources = list(), n_rows = timeline$labels$n) {
   margins <- timeline$margins
-  embargo <- describe_span(margins$embargo$span, timeline)
+  embargo <- describe_extent(margins$embargo, timeline)
   if (has_embargo(timeline)) {
     embargo <- paste0(
       embargo,
@@ -10,37 +11,78 @@ describe_settings <- function(timeline) {
       if (margins$follows_purge) "purge's end" else "test rows"
     )
   }
+  sources <- lapply(sources, shorten, 50)
+  is_in_order <- is.null(timeline$labels$start) || identical(sources[["prediction_times"]], ".row")
   c(
-    Rows = describe_rows(timeline),
-    Labels = describe_labels(timeline),
-    Purge = describe_span(margins$purge$span, timeline, "overlapping labels only"),
-    Embargo = embargo
+    Rows = describe_rows(timeline, n_rows, is_in_order),
+    Times = if (!is_in_order) sources[["prediction_times"]] %||% "as the folds remember them",
+    Labels = describe_labels(timeline, sources[["evaluation_times"]]),
+    Purge = describe_extent(margins$purge, timeline, "overlapping labels only"),
+    Embargo = embargo,
+    Counts = describe_counts(timeline, sources[["series"]]),
+    Groups = sources[["groups"]]
   )
 }
 
-describe_rows <- function(timeline) {
+# Folds from several calls may have been judged by different things. Inner folds' rows are part of
+# the outer ones.
+describe_parts <- function(parts) {
+  settings <- lapply(utils::head(parts, 20), function(part) {
+    describe_settings(part$timeline, part$sources)
+  })
+  fields <- unique(unlist(lapply(settings, names)))
+  vapply(fields, FUN.VALUE = "", function(field) {
+    values <- stats::na.omit(vapply(settings, `[`, "", field))
+    is_new <- !duplicated(sub(" [(][^()]*[)]", "", values))
+    if (field == "Rows") values[[1]] else paste(values[is_new], collapse = "; or ")
+  })
+}
+
+# Whose bars were counted, if any were.
+describe_counts <- function(timeline, series) {
+  extents <- c(timeline$labels["horizon"], timeline$margins[c("purge", "embargo")])
+  if (!any(vapply(extents, function(extent) is_count(extent$span), NA))) {
+    return(NULL)
+  }
+  if (is.null(series) || series == "FALSE") {
+    "the bars of all rows together"
+  } else {
+    paste("the bars of each row's own series, by", series)
+  }
+}
+
+# A series' own bars are further apart than the shared ones, by an amount that varies.
+describe_extent <- function(extent, timeline, if_zero = "none") {
+  if (extent$is_counted) {
+    count_of(extent$span$amount, "bar")
+  } else {
+    describe_span(extent$span, timeline, if_zero)
+  }
+}
+
+describe_rows <- function(timeline, n_rows, is_in_order) {
   labels <- timeline$labels
-  if (is.null(labels$start)) {
-    return(paste0(big_number(labels$n), ", taken to be in time order"))
+  if (is_in_order) {
+    return(paste0(big_number(n_rows), ", taken to be in time order"))
   }
   ends <- format_time(start_times(labels, c(1L, labels$n)))
   sprintf(
     "%s in %s, %s to %s",
-    big_number(labels$n),
+    big_number(n_rows),
     count_of(timeline$bars, "bar"),
     ends[[1]],
     ends[[2]]
   )
 }
 
-describe_labels <- function(timeline) {
+describe_labels <- function(timeline, source) {
   span <- timeline$labels$horizon$span
   if (is.null(span)) {
     "no end given"
   } else if (span$kind == "column") {
-    "end at their evaluation times"
+    paste("end at", source %||% "their evaluation times")
   } else {
-    describe_span(span, timeline, "instants")
+    describe_extent(timeline$labels$horizon, timeline, "instants")
   }
 }
 
@@ -87,9 +129,12 @@ bar_spacing <- function(timeline) {
   if (is.null(labels$start) || timeline$bars == 1) {
     return(NA)
   }
-  diff(as.double(axis_times(labels, c(1L, labels$n)))) /
-    (timeline$bars - 1) *
-    switch(labels$type$kind, date = , month = 86400, difftime = labels$type$scale, 1)
+  spacing <- diff(as.double(axis_times(labels, c(1L, labels$n)))) / (timeline$bars - 1)
+  # Where numbers count the bars, there is nothing to add.
+  if (labels$type$kind == "number" && spacing == 1) {
+    return(NA)
+  }
+  spacing * switch(labels$type$kind, date = , month = 86400, difftime = labels$type$scale, 1)
 }
 
 format_length <- function(length, type) {

@@ -1,25 +1,49 @@
 # From a timeline and a scheme to what the user gets: an index list, an rset or one fold of either.
 
-# Folds that are ready to be dressed: their `train` and `test` rows, which `numbers` they have in
-# their `provenance`, and where known their `plan` and the `digests` of their rows.
-new_fold_set <- function(train, test, numbers, provenance, plan = NULL, digests = NULL) {
+# Folds that are ready to be dressed.
+#
+# train, test  their rows, and `numbers`, which they are of those in their `provenance`
+# plan         what derives them, if we made them; `is_derived` says which still hold its rows
+# digests      of their rows, if known
+# kept         for new folds, the share of candidates that the purge and the embargo left
+new_fold_set <- function(
+  train,
+  test,
+  numbers,
+  provenance,
+  plan = NULL,
+  is_derived = FALSE,
+  digests = NULL,
+  kept = NULL
+) {
   list(
     train = train,
     test = test,
     numbers = numbers,
     provenance = provenance,
     plan = plan,
-    digests = digests
+    is_derived = is_derived,
+    digests = digests,
+    kept = kept
   )
 }
 
 # Runs the pipeline. `...` is more for the provenance.
-derive_folds <- function(timeline, scheme, title, call, ...) {
-  plan <- new_plan(timeline, scheme, call)
+derive_folds <- function(timeline, scheme, title, call, groups = NULL, ...) {
+  plan <- new_plan(timeline, scheme, groups)
   rows <- run_pipeline(plan, call)
-  labels <- timeline$labels
-  provenance <- new_provenance(title, scheme$size, labels$n, labels, timeline$margins, scheme, ...)
-  new_fold_set(rows$train, rows$test, seq_len(scheme$size), provenance, plan, rows$digests)
+  provenance <- new_provenance(
+    title,
+    scheme$size,
+    timeline$labels$n,
+    timeline$labels,
+    timeline$margins,
+    shared_scheme(scheme),
+    groups = groups,
+    ...
+  )
+  numbers <- seq_len(scheme$size)
+  new_fold_set(rows$train, rows$test, numbers, provenance, plan, TRUE, rows$digests, rows$kept)
 }
 
 dress_folds <- function(folds, data, way_out, call) {
@@ -34,45 +58,17 @@ dress_fold <- function(folds, data, way_out, call, class = "initial_split") {
   if (is.data.frame(data)) new_splits(folds, data, class = class)[[1]] else new_pairs(folds)[[1]]
 }
 
-check_trainable <- function(folds, is_fatal, way_out, call) {
-  empty <- folds$numbers[lengths(folds$train) == 0]
-  ids <- fold_ids(folds$provenance, empty)
-  if (length(ids) == 0) {
-    return(invisible())
-  }
-  message <- c(
-    "No training rows are left in {count_of(length(ids), 'fold')}: {first_few(ids)}.",
-    x = if (!is.null(folds$plan)) {
-      "In {ids[[1]]}, {why_empty(folds$plan, empty[[1]])}."
-    },
-    i = way_out
-  )
-  if (is_fatal) stop_input(message, call = call) else warn_purgefold(message)
-}
-
-why_empty <- function(plan, number) {
-  counts <- count_stages(plan, number, list(integer()), NULL)
-  if (counts$candidates == 0) {
-    return("there are no candidate rows")
-  }
-  removed <- c(purge = counts$purged, embargo = counts$embargoed, finalization = counts$dropped)
-  if (plan$scheme$kind == "windows") {
-    names(removed)[[3]] <- "window"
-  }
-  removed <- removed[removed > 0]
-  stages <- paste("the", names(removed), "removes", big_number(removed), collapse = " and ")
-  paste(stages, "of", count_of(counts$candidates, "candidate"))
-}
-
 new_pairs <- function(folds) {
   model <- list(train = NULL, test = NULL)
   attributes(model) <- list(
     names = names(model),
     class = "purgefold_fold",
-    recipe = seal_provenance(folds$provenance)
+    provenance = seal_provenance(folds$provenance, folds$plan)
   )
-  stamp(model, list(folds$train, folds$test), 1L, folds$numbers)
+  stamp(model, list(folds$train, folds$test), 1L, folds$numbers, drafts_of(folds))
 }
+
+drafts_of <- function(folds) folds$plan$scheme$drafts[folds$numbers]
 
 new_index_list <- function(pairs) {
   class(pairs) <- c("purgefold_folds", "list")
@@ -80,15 +76,24 @@ new_index_list <- function(pairs) {
 }
 
 # The lists that rsample would build, made directly: its constructors expand and hash every index.
-new_splits <- function(folds, data, ids = fold_ids(folds$provenance, folds$numbers), class = NULL) {
+# The seal stands in for the data and for rows that can be derived, so that neither is saved with
+# each split. `$` gives the real ones. Without purgefold, rsample stops at the seal.
+new_splits <- function(
+  folds,
+  data,
+  ids = fold_ids(folds$provenance, folds$numbers),
+  class = NULL
+) {
   loadNamespace("rsample")
+  sealed <- seal_provenance(folds$provenance, folds$plan, snapshot_frame(data))
   model <- structure(
-    list(data = snapshot_frame(data), in_id = NULL, out_id = NULL, id = NULL),
+    list(data = sealed, in_id = NULL, out_id = NULL, id = NULL),
     class = c("purgefold_split", class, "rsplit"),
-    recipe = seal_provenance(folds$provenance, is_rsample = TRUE)
+    provenance = sealed
   )
+  sides <- lapply(folds[c("train", "test")], replace, folds$is_derived, list(sealed))
   id_frames <- stamp(tibble::new_tibble(list(id = "")), list(as.list(ids)))
-  stamp(model, list(folds$train, folds$test, id_frames), 2L, folds$numbers)
+  stamp(model, c(sides, list(id_frames)), 2L, folds$numbers, drafts_of(folds))
 }
 
 # tune asks rsample for an rset's arguments, and rsample then looks up a function named after the
@@ -96,19 +101,39 @@ new_splits <- function(folds, data, ids = fold_ids(folds$provenance, folds$numbe
 # name that is, with no methods of its own. test-compat-rset.R says so if rsample changes this.
 rset_class <- c("new_rset", "purgefold_rset", "manual_rset", "rset")
 
-new_purged_rset <- function(folds, data, ids = fold_ids(folds$provenance, folds$numbers)) {
-  tibble::new_tibble(
-    list(splits = new_splits(folds, data, ids), id = ids),
+# `like` is an rset that these folds replace. They keep what tune and rsample read from it.
+new_purged_rset <- function(
+  folds,
+  data,
+  ids = fold_ids(folds$provenance, folds$numbers),
+  like = NULL
+) {
+  rset <- tibble::new_tibble(
+    list(splits = new_splits(folds, data, ids, split_class(like)), id = ids),
     title = folds$provenance$title,
     fingerprint = rlang::hash(list(folds$digests, folds$provenance$labels$order)),
-    class = rset_class
+    class = append(rset_class, intersect(class(like), "validation_set"), 2)
   )
+  for (name in c(".resample_weights", "origin_3way")) {
+    attr(rset, name) <- if (inherits(like, "rset")) attr(like, name, exact = TRUE)
+  }
+  rset
+}
+
+# The classes of a split, or of an rset's splits, that say what its sides are for.
+split_class <- function(like) {
+  split <- if (inherits(like, "rset")) like$splits[[1]] else like
+  intersect(class(split), c("initial_split", "val_split"))
 }
 
 snapshot_frame <- function(data) if (inherits(data, "data.table")) rlang::duplicate(data) else data
 
+# For folds whose rows may no longer be their plan's.
 with_digests <- function(folds, timeline, call) {
   folds$digests <- row_digests(timeline, folds$train, folds$test, call)
+  if (!is.null(folds$plan)) {
+    folds$is_derived <- folds$digests == run_pipeline(folds$plan, call, folds$numbers)$digests
+  }
   folds
 }
 

@@ -17,9 +17,10 @@ refill_edges <- function(plan, bars, call) {
   with_engine(cpp_refill_begins(plan, min(bars, max_rows), report), call)
 }
 
-# Every fold's `train` and `test` index vectors, unexpanded, and the `digests` of their rows.
-run_pipeline <- function(plan, call) {
-  with_engine(cpp_derive(plan, progress_reporter("Making folds", plan$scheme$size)))
+# For the plan's folds `numbers`: their `train` and `test` index vectors, unexpanded, the `digests`
+# of their rows, and the share of their candidates that is `kept` by the purge and the embargo.
+run_pipeline <- function(plan, call, numbers = seq_len(plan$scheme$size)) {
+  with_engine(cpp_derive(plan, numbers, progress_reporter("Making folds", length(numbers))), call)
 }
 
 # The same digests, of any rows.
@@ -37,13 +38,14 @@ are_derived <- function(vectors) cpp_are_derived(vectors)
 first_invalid <- function(vectors, n, call = NULL) with_engine(cpp_first_invalid(vectors, n), call)
 
 # Copies of the list `model`. From its element `first` on, copy `i` holds element `i` of each of
-# `columns`, and it has `numbers[i]` as its attribute "fold".
-stamp <- function(model, columns, first = 1L, numbers = NULL) {
-  with_engine(cpp_stamp(model, columns, first - 1L, numbers))
+# `columns`. Its attributes "fold" and "draft" are element `i` of `numbers` and `drafts`.
+stamp <- function(model, columns, first = 1L, numbers = NULL, drafts = NULL) {
+  with_engine(cpp_stamp(model, columns, first - 1L, numbers, drafts))
 }
 
-# The reverse: each item's `train` and `test` from the elements named `sides`, their `numbers`, and
-# the `sizes` of the stretches that share a provenance. NULL unless all are lists of `class`.
+# The reverse: each item's `train` and `test` from the elements named `sides`, their `numbers` and
+# `drafts`, and the `sizes` of the stretches that share a provenance.
+# NULL unless all are lists of `class`.
 unstamp <- function(items, sides, class = NULL) {
   with_engine(cpp_unstamp(items, sides[[1]], sides[[2]], class))
 }
@@ -57,3 +59,8 @@ fold_runs <- function(plan, resolves) {
   runs$set <- run_sets[runs$set]
   vctrs::new_data_frame(runs)
 }
+
+# A pocket holds anything in memory, and is saved as `integer()`.
+new_pocket <- function(contents) cpp_pocket(contents)
+
+pocketed <- function(pocket) cpp_pocketed(pocket)

@@ -41,3 +41,20 @@ rows_before <- function(timeline, times, or_at = FALSE) {
 occupied_steps <- function(timeline, origin, step, length, first, most) {
   rev(with_engine(cpp_occupied_steps(timeline, origin, step, length, first, most)))
 }
+
+is_evenly_spaced <- function(labels) with_engine(cpp_is_evenly_spaced(labels))
+
+# For each place, the stored time `bars` bars of its own series after its own bar, or after its
+# reach. `codes` has each place's series, or is NULL for one. The result is NULL if there are codes
+# and every series has every bar.
+count_in_series <- function(timeline, codes, bars, from_reach, call) {
+  with_engine(
+    cpp_count_in_series(timeline, codes, attr(codes, "n") %||% 1L, bars, from_reach),
+    call
+  )
+}
+
+# A checksum for each `size` values of an atomic vector, or for the chunks from `first` to `last`.
+checksums <- function(x, size, first = 1, last = ceiling(length(x) / size)) {
+  with_engine(cpp_checksums(x, size, first, last))
+}

@@ -7,6 +7,7 @@ find_leaks <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
+  series = NULL,
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
@@ -19,7 +20,8 @@ find_leaks <- function(
     enquo(prediction_times),
     enquo(evaluation_times),
     horizon,
-    groups = enquo(groups),
+    enquo(series),
+    enquo(groups),
     call = call
   )
   request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))

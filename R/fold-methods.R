@@ -42,10 +42,81 @@ NULL
 `[[.purgefold_fold` <- function(x, ...) fresh_rows(NextMethod())
 
 #' @export
-`$.purgefold_split` <- `$.purgefold_fold`
+`$.purgefold_split` <- function(x, name) split_field(x, name)
 
 #' @export
-`[[.purgefold_split` <- `[[.purgefold_fold`
+`[[.purgefold_split` <- function(x, i, ...) {
+  split_field(x, if (is.character(i)) i else names(x)[[i]])
+}
+
+# A split holds its seal in place of its data, and of rows that can be derived.
+split_field <- function(split, name, call = caller_env()) {
+  value <- .subset2(split, name)
+  if (!is.environment(value) || !name %in% c("data", "in_id", "out_id")) {
+    return(fresh_rows(value))
+  }
+  if (name == "data") {
+    return(value[["data"]])
+  }
+  number <- attr(split, "fold")
+  plan <- with_drafts(open_seal(value, call)$plan, number, list(attr(split, "draft")))
+  run_pipeline(plan, call, number)[[if (name == "in_id") "train" else "test"]][[1]]
+}
+
+#' @export
+as.list.purgefold_split <- function(x, ...) {
+  lapply(rlang::set_names(names(x)), split_field, split = x)
+}
+
+# rsample and tune read a split's rows through this, so here a frame that was sorted in place shows.
+#' @export
+as.integer.purgefold_split <- function(x, ...) {
+  call <- current_env()
+  rows <- NextMethod()
+  provenance <- open_seal(attr(x, "provenance", exact = TRUE), call)$provenance
+  if (!is.null(provenance$binding) && length(rows) > 0) {
+    check_split_rows(x$data, provenance, call)
+    check_frame(provenance, x$data, call, rows = rows)
+  }
+  rows
+}
+
+# R's own method would expand the stored rows, and compare a split's data several times.
+#' @export
+all.equal.purgefold_fold <- function(target, current, ...) {
+  if (!identical(class(target), class(current))) {
+    return("They are of different classes.")
+  }
+  contents <- function(fold) {
+    provenance <- open_seal(seal_of(fold), NULL)$provenance
+    fields <- lapply(rlang::set_names(names(fold)), function(name) fold[[name]])
+    c(fields, provenance[c("labels", "margins", "series", "groups")])
+  }
+  ours <- contents(target)
+  theirs <- contents(current)
+  if (identical(ours, theirs, single.NA = FALSE)) TRUE else all.equal(ours, theirs, ...)
+}
+
+#' @export
+all.equal.purgefold_split <- all.equal.purgefold_fold
+
+# R's own method would spill a single fold's `train` and `test` among the other folds.
+#' @export
+c.purgefold_folds <- function(...) {
+  items <- lapply(list(...), function(x) if (is_pair(x)) list(x) else unclass(x))
+  pairs <- do.call(c, items)
+  if (!all(vapply(pairs, is_pair, NA))) {
+    stop_input(
+      "Only folds of row numbers can be combined with an index list.",
+      i = "Convert the others with {.fn fold_indices}.",
+      call = current_env()
+    )
+  }
+  new_index_list(pairs)
+}
+
+#' @export
+c.purgefold_fold <- c.purgefold_folds
 
 #' @export
 `[.purgefold_folds` <- function(x, i) {

@@ -22,6 +22,7 @@ fold_indices <- function(folds, data = NULL) {
   check_given("folds", call)
   pairs <- lapply(read_folds(folds, call, data), function(part) {
     data <- request_data(data, part, call)
+    check_frame(part$provenance, data, call)
     new_pairs(held_folds(part, if (is.null(data)) part$n else row_count(data, call), call))
   })
   new_index_list(unlist(pairs, recursive = FALSE))
@@ -35,9 +36,11 @@ as_rset <- function(folds, data) {
   check_data_frame(data, call)
   part <- only_part(read_folds(folds, call), call)
   held <- held_folds(part, nrow(request_data(data, part, call)), call)
-  held["plan"] <- list(provenance_plan(held$provenance, call))
+  if (!is.null(held$plan)) {
+    held$provenance$binding <- rebind(held$provenance, data, call)
+  }
   timeline <- held$plan$timeline %||% build_timeline(nrow(data), call = call)
   check_trainable(held, is_fatal = TRUE, "Leave those folds out.", call)
   check_resamples(held, part$id, call)
-  new_purged_rset(with_digests(held, timeline, call), data, part$id)
+  new_purged_rset(with_digests(held, timeline, call), data, part$id, like = folds)
 }

@@ -21,6 +21,13 @@
 fold_ranges <- function(folds) {
   call <- current_env()
   check_given("folds", call)
+  fold_stretches(folds, call)
+}
+
+fold_stretches <- function(folds, call) UseMethod("fold_stretches")
+
+#' @export
+fold_stretches.default <- function(folds, call) {
   frames <- lapply(judged_parts(folds, new_request(), call, with_inner = FALSE), function(part) {
     labels <- part$timeline$labels
     ranges <- part_ranges(part, call)

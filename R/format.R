@@ -30,7 +30,7 @@ format_label <- function(start, end) sprintf("[%s, %s)", format_time(start), for
 
 format_time <- function(times) {
   if (inherits(times, "POSIXct")) {
-    fraction <- if (any(bare(times) %% 1 != 0)) "%OS6" else "%S"
+    fraction <- if (any(bare(times) %% 1 != 0, na.rm = TRUE)) "%OS6" else "%S"
     # format() cuts digits off, so half a microsecond makes it round.
     return(format(times + 5e-7, paste0("%Y-%m-%d %H:%M:", fraction), usetz = TRUE))
   }

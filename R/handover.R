@@ -1,7 +1,7 @@
 #' Hand folds to other modelling packages
 #'
-#' Given half of a fold, caret and xgboost take all other rows for the other half, which brings the
-#' purged rows back. Always pass both halves.
+#' Given half of a fold, caret tests on all other rows, and xgboost trains on the other folds' test
+#' rows. Either brings the purged rows back, so always pass both halves.
 #'
 #' | package | pass |
 #' | --- | --- |
@@ -40,18 +40,20 @@ as_mlr3_resampling <- function(folds, task) {
     stop_input("{.arg task} must be an mlr3 task, not {describe(task)}.", call = call)
   }
   ids <- task$row_ids
-  sides <- lapply(both_sides(folds, length(ids), call), lapply, function(rows) ids[rows])
+  sides <- lapply(both_sides(folds, task, call), lapply, function(rows) ids[rows])
   mlr3::rsmp("custom")$instantiate(task, unname(sides$train), unname(sides$test))
 }
 
-both_sides <- function(folds, n, call) {
-  part <- only_part(read_folds(folds, call), call)
-  if (!is.null(n) && n != (part$n %||% n)) {
+both_sides <- function(folds, task, call) {
+  part <- only_part(read_folds(folds, call, task), call)
+  n <- task$nrow %||% part$n
+  if (!identical(as.integer(n), as.integer(part$n %||% n))) {
     stop_input(
       "{.arg task} has {count_of(n, 'row')}, but the folds were made for {big_number(part$n)}.",
       call = call
     )
   }
+  check_frame(part$provenance, request_data(task, part, call), call)
   held <- held_folds(part, n, call)
   check_trainable(held, is_fatal = TRUE, "Leave those folds out.", call)
   lapply(held[c("train", "test")], function(side) {

@@ -1,7 +1,11 @@
 # What the user's data and column arguments hold.
 
 row_count <- function(data, call) {
-  n <- if (is.data.frame(data) || is.matrix(data) || inherits(data, "zoo")) NROW(data) else data
+  n <- if (is.data.frame(data) || is.matrix(data) || inherits(data, c("zoo", "ts"))) {
+    NROW(data)
+  } else {
+    data
+  }
   if (!is_number(n) || n != trunc(n)) {
     stop_input(
       "{.arg data} must be a data frame, a matrix, an xts or a row count, not {describe(data)}.",
@@ -24,12 +28,15 @@ eval_column <- function(quosure, data, arg, call) {
     return(NULL)
   }
   frame <- if (is.data.frame(data)) data
+  if (".row" %in% all.vars(quosure) && !".row" %in% names(frame) && !is.null(data)) {
+    frame <- c(frame, list(.row = seq_len(row_count(data, call))))
+  }
   value <- withCallingHandlers(
     rlang::eval_tidy(quosure, frame),
     error = function(error) {
       stop_input(
         "Cannot compute {.arg {arg}}.",
-        i = if (!is.null(frame)) "Give a column, an expression of columns or a vector.",
+        i = if (is.data.frame(data)) "Give a column, an expression of columns or a vector.",
         call = call,
         parent = error
       )
@@ -38,15 +45,19 @@ eval_column <- function(quosure, data, arg, call) {
   if (is.null(value)) {
     check_not_mistyped(quosure, arg, call)
   }
-  if (
-    !rlang::is_string(value) || is.null(frame) || (nrow(frame) == 1 && !value %in% names(frame))
-  ) {
+  if (!is.data.frame(data) || !rlang::is_string(value)) {
     return(value)
   }
-  if (!value %in% names(frame)) {
+  if (value %in% names(data)) {
+    return(data[[value]])
+  }
+  if (value == ".row") {
+    return(seq_len(nrow(data)))
+  }
+  if (nrow(data) != 1) {
     stop_input("{.arg {arg}} names no column of the data: {describe(value)}.", call = call)
   }
-  frame[[value]]
+  value
 }
 
 # `frame$typo` is NULL, which would pass for "no labels" and leak.
@@ -63,7 +74,7 @@ check_not_mistyped <- function(quosure, arg, call) {
   }
 }
 
-# The times that an xts, a zoo or a tsibble carries.
+# The times that an xts, a zoo, a ts or a tsibble carries.
 index_times <- function(data) {
   if (inherits(data, "tbl_ts")) {
     data[[tsibble::index_var(data)]]
@@ -72,57 +83,55 @@ index_times <- function(data) {
       loadNamespace("xts")
     }
     zoo::index(data)
-  }
-}
-
-check_times_named <- function(data, call) {
-  if (!is.data.frame(data)) {
-    return(invisible())
-  }
-  is_time <- vapply(
-    data,
-    function(column) inherits(column, time_classes) || is_iso_text(column),
-    NA
-  )
-  if (any(is_time)) {
-    stop_input(
-      "{.arg prediction_times} is missing, but the data has times in
-       {.field {names(data)[is_time]}}.",
-      i = "Name the column that says when each prediction is made.",
-      i = "If the rows are in time order, give their numbers: {.code seq_len(nrow(data))}.",
-      call = call
+  } else if (inherits(data, "ts")) {
+    times <- as.double(stats::time(data))
+    switch(
+      as.character(stats::frequency(data)),
+      `12` = structure(times, class = "yearmon"),
+      `4` = structure(times, class = "yearqtr"),
+      times
     )
   }
 }
 
-check_groups <- function(groups, n, call) {
+# The series that such data carries: a tsibble's key, or FALSE for one.
+index_series <- function(data) {
+  if (inherits(data, "tbl_ts")) {
+    keys <- unname(.subset(data, tsibble::key_vars(data)))
+    if (length(keys) > 1) do.call(paste, c(keys, sep = "/")) else c(keys, FALSE)[[1]]
+  } else if (inherits(data, c("zoo", "ts"))) {
+    FALSE
+  }
+}
+
+stop_unnamed_times <- function(call) {
+  stop_input(
+    "{.arg prediction_times} is missing. A data frame must name its times.",
+    i = "Name the column that says when each prediction is made.",
+    i = "If the rows are in time order, write {.code prediction_times = .row}.",
+    call = call
+  )
+}
+
+check_groups <- function(groups, n, call, arg = "groups") {
   if (
-    !is.atomic(groups) ||
-      is.null(groups) ||
-      is.complex(groups) ||
-      is.raw(groups) ||
-      !is.null(dim(groups))
+    !typeof(groups) %in% c("logical", "integer", "double", "character") || !is.null(dim(groups))
   ) {
     stop_input(
-      "{.arg groups} must be a vector of names or numbers, not {describe(groups)}.",
+      "{.arg {arg}} must be a vector of names or numbers, not {describe(groups)}.",
       call = call
     )
   }
-  check_length(groups, n, "groups", call)
+  check_length(groups, n, arg, call)
   if (anyNA(groups)) {
     stop_input(
-      "{.arg groups} is missing in {in_rows(which(is.na(groups)))}.",
-      i = "Drop those rows, or give each a group.",
+      "{.arg {arg}} is missing in {in_rows(which(is.na(groups)))}.",
+      i = "Drop those rows, or give each a {if (arg == 'groups') 'group' else arg}.",
       call = call
     )
   }
 }
 
-# Each row's group in time order, numbered by first appearance.
-group_codes <- function(groups, labels) {
-  if (is.null(groups)) {
-    return(NULL)
-  }
-  order <- labels$order
-  vctrs::vec_group_id(if (is.null(order)) groups else groups[order])
+check_series <- function(series, n, call) {
+  if (!is.null(series) && !isFALSE(series)) check_groups(series, n, call, "series")
 }

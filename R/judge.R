@@ -38,17 +38,41 @@ judge_part <- function(part, columns, request, data, call) {
   n <- part$n %||% if (is.null(data)) rows_in_columns(columns) else row_count(data, call)
   part <- complete_part(part, n, call)
   part$n <- part$n %||% highest_row(part)
-  groups <- columns$groups %||% part$provenance$groups
-  if (!is.null(groups)) {
-    check_groups(groups, part$n, call)
+  provenance <- part$provenance
+  replaced <- c(names(columns$sources), if (!is.null(request$spec$horizon)) "evaluation_times")
+  sources <- check_frame(provenance, data, call, replaced)
+  sources <- c(sources[!names(sources) %in% replaced], columns$sources)
+  if (!is.null(columns$groups)) {
+    check_groups(columns$groups, part$n, call)
   }
-  plan <- provenance_plan(part$provenance, call)
-  timeline <- judging_timeline(plan$timeline, part$n, columns, request, call)
-  is_new <- !identical(timeline, plan$timeline)
-  if (is_new && is.null(timeline$labels$start) && (can_judge(timeline) || has_embargo(timeline))) {
-    check_times_named(data, call)
+  check_series(columns$series, part$n, call)
+  series <- columns$series %||% provenance$series
+  if (is.data.frame(data) && is.null(columns$starts) && asks_for_order(request)) {
+    check_has_times(provenance$labels, call)
   }
-  new_judged_part(part, timeline, groups, plan)
+  timeline <- judging_timeline(part$plan$timeline, part$n, columns, series, request, call)
+  binding <- new_binding(sources, provenance$binding$checksums, provenance$binding$witness)
+  new_judged_part(part, timeline, columns$groups %||% provenance$groups, series, binding)
+}
+
+asks_for_order <- function(request) {
+  spans <- compact(list(request$margins$purge, request$margins$embargo))
+  !is.null(request$spec$horizon) || any(vapply(spans, `[[`, 1, "amount") > 0)
+}
+
+check_has_times <- function(labels, call) if (is.null(labels$start)) stop_unnamed_times(call)
+
+# For making folds from a judged part, whose `data` may be a frame. Folds that we made have been
+# through this.
+check_can_purge <- function(part, data, margins, call) {
+  timeline <- part$timeline
+  if (is.null(part$plan) && is.data.frame(data)) {
+    check_has_times(timeline$labels, call)
+  }
+  has_new_times <- is.null(part$plan$timeline$labels$start) && !is.null(timeline$labels$start)
+  if (has_new_times && !can_judge(timeline)) {
+    check_label_end(timeline, margins, call)
+  }
 }
 
 rows_in_columns <- function(columns) {
@@ -57,26 +81,34 @@ rows_in_columns <- function(columns) {
 }
 
 # `made` is the timeline that the folds remember, if any.
-judging_timeline <- function(made, n, columns, request, call) {
+judging_timeline <- function(made, n, columns, series, request, call) {
   horizon <- request$spec$horizon
   given <- request$margins
-  is_relabelled <- is.null(made) || length(c(columns$starts, columns$ends, horizon)) > 0
+  is_relabelled <- is.null(made) ||
+    length(compact(list(columns$starts, columns$ends, columns$series, horizon))) > 0
   if (!is_relabelled && length(c(given$purge, given$embargo, given$follows_purge)) == 0) {
     return(made)
   }
-  timeline <- if (is_relabelled) relabel(made$labels, n, columns, horizon, call) else made
+  timeline <- made
+  if (is_relabelled) {
+    keeps_end <- is.null(columns$ends) && is.null(horizon)
+    timeline <- relabel(made$labels, n, columns, keeps_end, call)
+    if (keeps_end && !has_label_end(timeline$labels)) horizon <- made$labels$horizon$span
+  }
   check_shares(timeline, given, call)
-  with_margins(timeline, over_margins(given, made$margins), call)
+  margins <- over_margins(given, made$margins)
+  timeline <- with_spans(timeline, horizon, margins, series_codes(series, timeline$labels), call)
+  if (is_relabelled || (!is.null(given$purge) && !has_label_end(timeline$labels))) {
+    check_whose_bars(timeline, series, given$purge_arg, call)
+  }
+  timeline
 }
 
-relabel <- function(labels, n, columns, horizon, call) {
+# A timeline with no spans yet, of the `columns` and else of the remembered `labels`.
+relabel <- function(labels, n, columns, keeps_end, call) {
   remembered <- if (!is.null(labels)) given_times(labels)
-  ends <- columns$ends
-  if (is.null(ends) && is.null(horizon)) {
-    ends <- remembered$ends
-    horizon <- if (is.null(ends)) labels$horizon$span
-  }
-  build_timeline(n, columns$starts %||% remembered$starts, ends, horizon, call, is_kept = TRUE)
+  ends <- if (keeps_end) remembered$ends else columns$ends
+  build_timeline(n, columns$starts %||% remembered$starts, ends, call = call, is_kept = TRUE)
 }
 
 # A margin spec, with the spans of `margins` for what it leaves out.
@@ -90,9 +122,15 @@ over_margins <- function(spec, margins) {
 }
 
 with_inner_parts <- function(outer, columns, request, call) {
+  if (is.null(outer$inner)) {
+    return(list(outer))
+  }
+  resolved <- resolve_by_row(outer$timeline, call)
   inner <- lapply(seq_along(outer$inner), function(i) {
-    own_columns <- slice_columns(columns, fresh_rows(outer$train[[i]]))
-    lapply(inner_parts(outer, i, own_columns, request, call), function(part) {
+    rows <- fresh_rows(outer$train[[i]])
+    own_columns <- slice_columns(columns, rows)
+    lapply(read_folds(outer$inner[[i]], call), function(part) {
+      part <- judge_inner_part(part, outer, resolved, rows, own_columns, request, call)
       part$id <- paste(outer$id[[i]], part$id, sep = "/")
       part["keys"] <- list(NULL)
       with_inner_parts(part, own_columns, request, call)
@@ -101,24 +139,28 @@ with_inner_parts <- function(outer, columns, request, call) {
   c(list(outer), unlist(unlist(inner, recursive = FALSE), recursive = FALSE))
 }
 
-# Inner folds number the rows of their outer training set. Those made elsewhere take its labels.
-inner_parts <- function(outer, i, columns, request, call) {
-  lapply(read_folds(outer$inner[[i]], call), function(part) {
-    if (is.null(part$provenance$labels)) {
-      inherit_labels(part, outer, fresh_rows(outer$train[[i]]), call)
-    } else {
-      judge_part(part, columns, request, part$data, call)
-    }
-  })
-}
-
-# Judges `part`, whose data is the `rows` of the outer data, as the outer folds are judged.
-inherit_labels <- function(part, outer, rows, call) {
-  labels <- outer$timeline$labels
-  times <- given_times(labels, rows)
-  starts <- times$starts %||% read_times(rows, "prediction_times", call)
-  horizon <- if (is.null(times$ends)) labels$horizon$span
-  timeline <- build_timeline(part$n, starts, times$ends, horizon, call)
-  timeline <- with_margins(timeline, over_margins(new_margin_spec(), outer$timeline$margins), call)
-  new_judged_part(complete_part(part, part$n, call), timeline, outer$groups[rows])
+# Inner folds number the `rows` of their outer training set, and each row keeps the label and purge
+# that it has in the outer folds' `resolved` timeline. Inner folds made here keep their own embargo
+# and groups, unless the request gives others.
+judge_inner_part <- function(part, outer, resolved, rows, columns, request, call) {
+  if (length(rows) != (part$n %||% length(rows))) {
+    stop_damaged("their inner folds were made for other training rows", call)
+  }
+  made <- part$plan$timeline
+  if (!is.null(made) && !can_judge(resolved)) {
+    return(judge_part(part, columns, request, part$data, call))
+  }
+  timeline <- slice_timeline(resolved, rows, call)
+  series <- slice_series(outer$series, rows)
+  groups <- outer$groups[rows]
+  if (!is.null(made)) {
+    groups <- columns$groups %||% part$provenance$groups
+  }
+  if (!is.null(made) && is.null(request$margins$embargo)) {
+    codes <- series_codes(part$provenance$series, timeline$labels)
+    margins <- made$margins
+    timeline <- with_embargo(timeline, margins$embargo$span, margins$follows_purge, codes, call)
+  }
+  part <- complete_part(part, length(rows), call)
+  new_judged_part(part, timeline, groups, series, new_binding(outer$binding$sources))
 }

@@ -20,9 +20,9 @@ new_labels <- function(n, type = row_type, start = NULL, horizon = no_extent, or
 }
 
 # How far a `span` reaches on these times: so many `bars`, a `length` of stored time, or each
-# row's `ends`. Without a span, none was given.
-new_extent <- function(span = NULL, bars = 0L, length = 0, ends = NULL) {
-  list(span = span, bars = bars, length = length, ends = ends)
+# row's `ends`, which with `is_counted` are the times of bars. Without a span, none was given.
+new_extent <- function(span = NULL, bars = 0L, length = 0, ends = NULL, is_counted = FALSE) {
+  list(span = span, bars = bars, length = length, ends = ends, is_counted = is_counted)
 }
 
 no_extent <- new_extent()
@@ -99,15 +99,16 @@ stop_bad_times <- function(labels, places, call) {
     } else {
       is.na(values)
     }
-    is_infinite <- !are_valid_times(labels, values)
+    is_open <- arg == "evaluation_times" & values %in% Inf
+    is_infinite <- !are_valid_times(labels, values) & !is_open
     if (any(is_missing)) {
-      stop_missing_times(arg, row_numbers(labels, places[is_missing]), labels, call)
+      stop_missing_times(arg, row_numbers(labels, places[is_missing]), call)
     }
     if (any(is_infinite)) {
       stop_input(
         "{.arg {arg}} is infinite or out of range in
          {in_rows(row_numbers(labels, places[is_infinite]))}.",
-        i = "Drop those rows, or end a label that is still open at the last time in the data.",
+        i = "Correct those times. Only the end of an open label can be {.code Inf}.",
         call = call
       )
     }
@@ -120,13 +121,13 @@ stop_bad_times <- function(labels, places, call) {
   )
 }
 
-stop_missing_times <- function(arg, rows, labels, call) {
-  last_rows <- row_numbers(labels, labels$n + 1L - seq_along(rows))
-  is_tail <- arg == "evaluation_times" && setequal(rows, last_rows)
+# Rows with no end are often the censored ones, and dropping those would bias the rest.
+stop_missing_times <- function(arg, rows, call) {
   stop_input(
     "{.arg {arg}} is missing in {in_rows(rows)}.",
-    i = if (is_tail) {
-      "These look like the last rows of a forward label. Drop them before you split."
+    i = if (arg == "evaluation_times") {
+      "Give {.code Inf} for a label that is still open, such as a censored patient's or the last of
+       a forward return."
     } else {
       "Drop those rows, or fill in their times."
     },
@@ -167,4 +168,20 @@ axis_times <- function(labels, places) {
     integer64 = suppressWarnings(as.double(as_ticks(stored))),
     stored / labels$type$scale
   )
+}
+
+# Each row's group in time order, numbered by first appearance.
+group_codes <- function(groups, labels) {
+  if (!is.null(groups)) {
+    vctrs::vec_group_id(if (is.null(labels$order)) groups else groups[labels$order])
+  }
+}
+
+# The same for `series`, whose numbers need not be in any order. NULL counts the shared bars.
+series_codes <- function(series, labels) {
+  if (is.null(series) || isFALSE(series)) {
+    return(NULL)
+  }
+  codes <- vctrs::vec_group_id(series)
+  if (is.null(labels$order)) codes else structure(codes[labels$order], n = attr(codes, "n"))
 }

@@ -3,6 +3,7 @@
 # train, test  a vector of row numbers for each fold; NULL stands for all other rows
 # id           a label for each fold; `keys` has rsample's id columns if there are several
 # provenance   what our own folds remember, and `numbers`, which of its folds these are
+# plan         what derives them, if we made them
 # data, n      the data frame and the row count, where the folds know them
 # inner        for nested folds, the inner resamples of each
 new_part <- function(
@@ -12,6 +13,7 @@ new_part <- function(
   keys = NULL,
   provenance = NULL,
   numbers = NULL,
+  plan = NULL,
   data = NULL,
   n = provenance$n,
   inner = NULL
@@ -23,16 +25,38 @@ new_part <- function(
     keys = keys,
     provenance = provenance,
     numbers = numbers,
+    plan = plan,
     data = data,
     n = n,
     inner = inner
   )
 }
 
-# A whole part, with the `timeline` and `groups` to judge it by, and the `plan` that made it if we
-# did.
-new_judged_part <- function(part, timeline, groups = NULL, plan = NULL) {
-  c(part, list(timeline = timeline, groups = groups, plan = plan))
+# A whole part, with what to judge it by.
+#
+# timeline        its labels and margins
+# series, groups  each row's, in the user's order; `series` may be FALSE
+# binding         where those came from, and `sources`, the same in words by argument
+new_judged_part <- function(part, timeline, groups = NULL, series = NULL, binding = new_binding()) {
+  judged <- list(
+    timeline = timeline,
+    series = series,
+    groups = groups,
+    binding = binding,
+    sources = source_names(binding$sources, series)
+  )
+  c(part, judged)
+}
+
+source_names <- function(sources, series = NULL) {
+  names <- lapply(sources, function(source) {
+    code <- source$column %||% source$code %||% "values given as a vector"
+    if (rlang::is_string(code)) code else deparse(code, width.cutoff = 500L)[[1]]
+  })
+  if (isFALSE(series)) {
+    names$series <- "FALSE"
+  }
+  names
 }
 
 # Checks every row number against `n` rows, and writes out "all other rows".
@@ -123,7 +147,7 @@ held_folds <- function(part, n, call) {
     numbers <- seq_along(part$id)
     provenance <- new_provenance("Folds made elsewhere", length(part$id), n, ids = part$id)
   }
-  new_fold_set(ascending(part$train), ascending(part$test), numbers, provenance)
+  new_fold_set(ascending(part$train), ascending(part$test), numbers, provenance, part$plan)
 }
 
 ascending <- function(vectors) {
@@ -133,3 +157,5 @@ ascending <- function(vectors) {
   })
   vectors
 }
+
+given_ids <- function(ids) if (!is.null(ids) && all(nzchar(ids) & !is.na(ids))) ids

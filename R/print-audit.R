@@ -5,13 +5,13 @@ print.purgefold_audit <- function(x, ..., n = 20) {
     print(as.data.frame(x), ...)
     return(invisible(x))
   }
-  settings <- attr(x, "settings")
+  settings <- audit_grounds(x)
   table <- audit_table(x, n)
   spare <- 78 - max(nchar(format_table(table[-1], left = 6)))
   table$id <- shorten(table$id, max(spare, 6))
   writeLines(c(
     strwrap(audit_verdict(x), 80),
-    if (!is.null(settings)) format_fields(settings, 80),
+    format_fields(settings, 80),
     "",
     format_table(table, left = c(1, 7)),
     table_note(x, n),
@@ -28,7 +28,7 @@ knit_print.purgefold_audit <- function(x, ..., n = 50) {
   table <- table_text(audit_table(x, n))
   table$id <- escape_markdown(table$id)
   verdict <- escape_markdown(audit_verdict(x))
-  settings <- attr(x, "settings")
+  settings <- audit_grounds(x)
   blocks <- c(
     paste(c(paste0("**", verdict[[1]], "**"), verdict[-1]), collapse = " "),
     paste0(

@@ -10,7 +10,7 @@ print.purgefold_folds <- function(x, ..., n = 10) {
   writeLines(c(
     folds_heading(parts, length(x)),
     "",
-    format_table(removal_table(parts, call)),
+    format_table(removal_table(parts, call), left = c(1, 6)),
     if (length(x) > n) paste("and", big_number(length(x) - n), "more")
   ))
   invisible(x)
@@ -26,7 +26,11 @@ print.purgefold_fold <- function(x, ...) {
 print.purgefold_split <- function(x, ...) {
   call <- current_env()
   parts <- judged_parts(x, new_request(), call)
-  writeLines(c(folds_heading(parts, 1), "", format_table(removal_table(parts, call))))
+  writeLines(c(
+    folds_heading(parts, 1),
+    "",
+    format_table(removal_table(parts, call), left = c(1, 6))
+  ))
   invisible(x)
 }
 
@@ -36,7 +40,7 @@ print.purgefold_rset <- function(x, ...) {
   most <- 1000
   first <- vctrs::vec_slice(bare_tibble(x), seq_len(min(nrow(x), most)))
   parts <- judged_parts(first, new_request(), call, with_inner = FALSE)
-  table <- removal_table(parts, call)
+  table <- removal_table(parts, call, names_groups = FALSE)
   removed <- vapply(
     table[c("purged", "embargoed")],
     function(rows) {
@@ -51,7 +55,11 @@ print.purgefold_rset <- function(x, ...) {
   )
   writeLines(paste(
     "#",
-    folds_heading(parts, nrow(x), if (!anyNA(table$purged)) c(Removed = removed))
+    folds_heading(
+      parts,
+      nrow(x),
+      c(Removed = if (!anyNA(table$purged)) removed, tested_groups(parts))
+    )
   ))
   print(bare_tibble(x), ...)
   invisible(x)
@@ -74,19 +82,29 @@ folds_heading <- function(parts, n_folds, more = NULL) {
     ""
   )
   names(windows) <- window_names[names(windows)]
-  c(title, format_fields(c(describe_settings(timeline), windows, more)))
+  c(title, format_fields(c(describe_settings(timeline, parts[[1]]$sources), windows, more)))
 }
 
-removal_table <- function(parts, call) {
+removal_table <- function(parts, call, names_groups = TRUE) {
   frames <- lapply(parts, function(part) {
     stages <- stage_counts(part, call)
+    has_groups <- names_groups && !is.null(part$groups)
     vctrs::data_frame(
       id = shorten(part$id),
       train = lengths(part$train),
       test = lengths(part$test),
       purged = stages$purged,
-      embargoed = stages$embargoed
+      embargoed = stages$embargoed,
+      `groups tested` = if (has_groups) describe_tested(part, 30)
     )
   })
   bind_parts(frames, call)
+}
+
+# The groups that each of the first folds tests, by its id.
+tested_groups <- function(parts) {
+  part <- slice_parts(parts, 1:10)[[1]]
+  if (!is.null(part$groups)) {
+    stats::setNames(paste("tests", describe_tested(part, 50)), shorten(part$id, 12))
+  }
 }

@@ -5,7 +5,8 @@
 # labels, margins, scheme  what they were derived from; NULL for folds made elsewhere
 # ids          NULL for "Fold1" and so on
 # spans        the spans of their windows, by argument
-# groups       each row's group, in the user's order
+# series, groups  each row's, in the user's order; `series` may be FALSE
+# binding      see `new_binding()`
 new_provenance <- function(
   title,
   size,
@@ -15,7 +16,9 @@ new_provenance <- function(
   scheme = NULL,
   ids = NULL,
   spans = NULL,
-  groups = NULL
+  series = NULL,
+  groups = NULL,
+  binding = NULL
 ) {
   list(
     title = title,
@@ -26,85 +29,49 @@ new_provenance <- function(
     scheme = scheme,
     ids = ids,
     spans = spans,
-    groups = groups
+    series = series,
+    groups = groups,
+    binding = binding
   )
 }
 
-saved_format <- 1L
+fold_ids <- function(provenance, numbers) {
+  if (is.null(provenance$ids)) default_ids(provenance$size, numbers) else provenance$ids[numbers]
+}
+
+default_ids <- function(size, numbers = seq_len(size)) {
+  sprintf(paste0("Fold%0", nchar(as.integer(size)), "d"), numbers)
+}
 
 window_names <- c(train = "Train", test = "Test", step = "Step", test_size = "Test")
 
-# An environment, so that all folds share one copy, in memory and on disk.
-seal_provenance <- function(provenance, is_rsample = FALSE) {
-  fields <- provenance[names(provenance) != "margins"]
-  fields["labels"] <- list(c(provenance$labels, provenance$margins))
-  fields$format <- saved_format
-  # Reading a reference to our namespace loads the package, so a worker has the splits' methods.
-  sealed <- list2env(fields, parent = if (is_rsample) topenv() else emptyenv(), hash = FALSE)
-  lockEnvironment(sealed, bindings = TRUE)
-  sealed
-}
-
-# A fold's provenance, checked as far as R reads it. The engine checks the rest.
-open_provenance <- function(fold, call) {
-  sealed <- attr(fold, "recipe")
-  if (is.null(sealed)) {
-    return(NULL)
-  }
-  fields <- if (is.environment(sealed)) as.list(sealed)
-  if (!is_number(fields[["format"]])) {
-    stop_damaged("their record is unreadable", call)
-  }
-  if (fields$format > saved_format) {
-    stop_input(
-      "These folds were saved by a later version of purgefold.",
-      i = "Update the package to open them.",
-      call = call
-    )
-  }
-  if (!isTRUE(tryCatch(is_whole_provenance(fields), error = function(error) FALSE))) {
-    stop_damaged("a part of their record is missing", call)
-  }
-  saved <- fields$labels
-  is_margin <- names(saved) %in% names(no_margins)
-  new_provenance(
-    fields$title,
-    fields$size,
-    fields$n,
-    saved[!is_margin],
-    saved[is_margin],
-    fields$scheme,
-    fields$ids,
-    fields$spans,
-    fields$groups
-  )
-}
-
-is_whole_provenance <- function(fields) {
+# Checks a saved provenance as far as R reads it. The engine checks the rest.
+is_whole_provenance <- function(x) {
+  is_made <- !is.null(x$labels)
   all(
-    is_number(fields$size),
-    rlang::is_string(fields$title),
-    is.null(fields$ids) || (is.character(fields$ids) && length(fields$ids) == fields$size),
-    is.null(fields$n) || (is.integer(fields$n) && fields$n > 0),
-    is.null(fields$labels) || is_whole_labels(fields$labels, fields$n),
-    is.null(fields$labels) || is.list(fields$scheme),
-    vapply(fields$spans, is_whole_span, NA),
-    names(fields$spans) %in% names(window_names)
+    is_number(x$size),
+    rlang::is_string(x$title),
+    is.null(x$ids) || (is.character(x$ids) && length(x$ids) == x$size),
+    is.null(x$n) || (is.integer(x$n) && x$n > 0),
+    !is_made || is_whole_labels(x$labels, x$n),
+    !is_made || is_whole_margins(x$margins),
+    !is_made || is_whole_scheme(x$scheme, x),
+    is.null(x$groups) || (is_summable(x$groups) && length(x$groups) == x$n),
+    is.null(x$series) || isFALSE(x$series) || (is_summable(x$series) && length(x$series) == x$n),
+    is.null(x$binding) || is_whole_binding(x$binding),
+    vapply(x$spans, is_whole_span, NA),
+    names(x$spans) %in% names(window_names)
   )
 }
+
+has_fields <- function(x, model) is.list(x) && setequal(names(x), names(model))
 
 is_whole_labels <- function(labels, n) {
   type <- labels$type
-  spans <- labels[c("horizon", "purge", "embargo")]
-  is_resolved <- function(span) {
-    is_number(span$bars) &&
-      is_number(span$length) &&
-      (is.null(span$span) || is_whole_span(span$span))
-  }
   all(
+    has_fields(labels, new_labels(1L)),
     identical(labels$n, n),
     identical(labels$clock, clock_of(type)),
-    rlang::is_bool(labels$follows_purge),
     is_number(type$scale),
     type$scale > 0,
     rlang::is_bool(type$is_integer),
@@ -112,9 +79,46 @@ is_whole_labels <- function(labels, n) {
     rlang::is_string(type$kind),
     identical(time_kind(restore_times(0, type)), sub("row", "number", type$kind)),
     is.null(labels$start) == (type$kind == "row"),
-    vapply(spans, is_resolved, NA),
+    is_whole_extent(labels$horizon),
     is.null(labels$order) || first_invalid(list(labels$order), n) == 0
   )
+}
+
+is_whole_margins <- function(margins) {
+  is_whole_extent(margins$purge) &&
+    is_whole_extent(margins$embargo) &&
+    rlang::is_bool(margins$follows_purge)
+}
+
+is_whole_extent <- function(extent) {
+  has_fields(extent, no_extent) &&
+    is_number(extent$bars) &&
+    is_number(extent$length) &&
+    rlang::is_bool(extent$is_counted) &&
+    (is.null(extent$span) || is_whole_span(extent$span))
+}
+
+is_whole_scheme <- function(scheme, provenance) {
+  edges <- scheme$edges
+  runs <- scheme$group_runs
+  n_blocks <- length(edges) - 1
+  all(
+    has_fields(scheme, new_scheme("", 0L)),
+    identical(scheme$size, as.integer(provenance$size)),
+    rlang::is_bool(scheme$drops_groups),
+    is.null(edges) || (is.integer(edges) && !is.unsorted(edges) && is_number(scheme$n_tested)),
+    is.null(edges) || scheme$n_tested %in% seq_len(n_blocks - 1),
+    is.null(edges) || choose(n_blocks, scheme$n_tested) == scheme$size,
+    is.null(runs) ||
+      (is.integer(runs) && length(runs) == vctrs::vec_unique_count(provenance$groups)),
+    is.null(runs) || first_invalid(list(runs), length(runs)) == 0
+  )
+}
+
+is_whole_binding <- function(binding) {
+  is_names <- function(x) is.null(x) || is.character(x)
+  is_source <- function(x) has_fields(x, new_source()) && is_names(x$column) && is_names(x$reads)
+  has_fields(binding, new_binding()) && all(vapply(binding$sources, is_source, NA))
 }
 
 is_whole_span <- function(span) {
@@ -126,18 +130,4 @@ is_whole_span <- function(span) {
       unlist(amounts) >= 0,
       !is_time || rlang::is_string(span$text)
     )
-}
-
-fold_ids <- function(provenance, numbers) {
-  if (is.null(provenance$ids)) default_ids(provenance$size, numbers) else provenance$ids[numbers]
-}
-
-default_ids <- function(size, numbers = seq_len(size)) {
-  sprintf(paste0("Fold%0", nchar(as.integer(size)), "d"), numbers)
-}
-
-provenance_plan <- function(provenance, call) {
-  if (!is.null(provenance$labels)) {
-    new_plan(revive_timeline(provenance$labels, provenance$margins, call), provenance$scheme, call)
-  }
 }

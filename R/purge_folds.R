@@ -34,42 +34,39 @@ purge_folds <- function(
   purge = NULL,
   embargo = NULL,
   ...,
+  groups = NULL,
   data = NULL,
   finalize = NULL,
   embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("folds", call)
   check_optional_function(finalize, "finalize", call)
-  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    enquo(series),
+    enquo(groups),
+    call = call
+  )
   request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
   part <- only_part(judged_parts(folds, request, call, with_inner = FALSE), call)
-  labels <- part$timeline$labels
-  is_frame <- is.data.frame(part$data %||% data)
-  if (is.null(labels$start) && is.null(part$plan)) {
-    check_times_named(data %||% part$data, call)
-  }
-  if (is.null(purge) && !can_judge(part$timeline) && (is_frame || !is.null(labels$start))) {
-    check_label_end(part$timeline, call)
-  }
-  repair_part(part, folds, finalize, call)
+  data <- request_data(data, part, call)
+  check_can_purge(part, data, request$margins, call)
+  repair_part(part, folds, data, request, finalize, call)
 }
 
-# `like` is the object whose form the result takes.
-repair_part <- function(part, like, finalize, call) {
+# `like` is the object whose form the result takes, and `data` what the labels were read from.
+repair_part <- function(part, like, data, request, finalize, call) {
   check_fold_limit(length(part$id), "Repair fewer folds at a time.", call)
-  folds <- derive_folds(
-    part$timeline,
-    listed_scheme(part$train, part$test),
-    "Purged folds",
-    call,
-    ids = part$id,
-    groups = part$groups
-  )
+  scheme <- listed_scheme(part$timeline, part$train, part$test, call, !is.null(part$groups))
+  folds <- derive_from_part(part, scheme, "Purged folds", data, call, ids = part$id)
   if (!is.null(finalize)) {
     folds <- finalize_folds(folds, finalize, call)
   }
@@ -80,11 +77,14 @@ repair_part <- function(part, like, finalize, call) {
   }
   check_resamples(folds, part$id, call)
   check_trainable(folds, is_fatal = TRUE, way_out, call)
-  if (inherits(like, "rsplit")) {
-    return(new_splits(folds, part$data, class = intersect(class(like), "initial_split"))[[1]])
+  if (!rlang::is_reference(data, part$data)) {
+    folds$provenance$binding <- rebind(folds$provenance, part$data, call)
   }
-  rset <- new_purged_rset(folds, part$data)
-  if (is.null(part$inner)) rset else with_repaired_inner(rset, part, like, finalize, call)
+  if (inherits(like, "rsplit")) {
+    return(new_splits(folds, part$data, class = split_class(like))[[1]])
+  }
+  rset <- new_purged_rset(folds, part$data, like = like)
+  if (is.null(part$inner)) rset else with_repaired_inner(rset, part, like, request, finalize, call)
 }
 
 finalize_folds <- function(folds, finalize, call) {
@@ -100,21 +100,35 @@ finalize_folds <- function(folds, finalize, call) {
 }
 
 # Inner folds number their outer fold's training rows, of which the repair has taken some away.
-with_repaired_inner <- function(rset, outer, like, finalize, call) {
+with_repaired_inner <- function(rset, outer, like, request, finalize, call) {
+  resolved <- resolve_by_row(outer$timeline, call)
+  given_groups <- if (!rlang::quo_is_null(request$spec$groups)) outer$groups
   inner <- lapply(seq_along(outer$inner), function(i) {
     before <- fresh_rows(outer$train[[i]])
     after <- rset$splits[[i]]$in_id
     renumber <- function(rows) as.vector(stats::na.omit(match(before[fresh_rows(rows)], after)))
     old <- only_part(read_folds(outer$inner[[i]], call), call)
-    part <- new_part(
-      lapply(old$train, renumber),
-      lapply(old$test, renumber),
-      old$id,
-      data = vctrs::vec_slice(outer$data, after),
-      n = length(after)
+    columns <- new_columns(groups = given_groups[before])
+    old <- judge_inner_part(old, outer, resolved, before, columns, request, call)
+    kept <- match(after, before)
+    if (anyNA(kept)) {
+      stop_input("{.arg finalize} cannot add rows to folds that have inner folds.", call = call)
+    }
+    data <- vctrs::vec_slice(outer$data, after)
+    part <- new_judged_part(
+      new_part(
+        lapply(old$train, renumber),
+        lapply(old$test, renumber),
+        old$id,
+        data = data,
+        n = nrow(data)
+      ),
+      slice_timeline(resolve_by_row(old$timeline, call), kept, call),
+      old$groups[kept],
+      slice_series(old$series, kept),
+      old$binding
     )
-    part <- inherit_labels(part, outer, after, call)
-    repair_part(part, outer$inner[[i]], finalize, call)
+    repair_part(part, outer$inner[[i]], data, request, finalize, call)
   })
   rset[["inner_resamples"]] <- inner
   structure(

@@ -28,13 +28,14 @@ purged_group_kfold <- function(
   groups,
   n_splits = 5,
   purge = NULL,
-  embargo = 0,
+  embargo = NULL,
   ...,
   time_blocks = 1,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -47,7 +48,8 @@ purged_group_kfold <- function(
     enquo(prediction_times),
     enquo(evaluation_times),
     horizon,
-    groups = enquo(groups),
+    enquo(series),
+    enquo(groups),
     call = call
   )
   title <- sprintf("Purged group %d-fold cross-validation", n_splits)

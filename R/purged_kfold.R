@@ -42,19 +42,26 @@ purged_kfold <- function(
   data,
   n_splits = 5,
   purge = NULL,
-  embargo = 0,
+  embargo = NULL,
   ...,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("data", call)
   check_count(n_splits, "n_splits", call, least = 2)
   check_fold_limit(n_splits, "Use a smaller {.arg n_splits}.", call)
-  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    enquo(series),
+    call = call
+  )
   design <- new_design(
     "blocks",
     sprintf("Purged %d-fold cross-validation", n_splits),

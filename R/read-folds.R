@@ -1,10 +1,12 @@
 # Any resampling object becomes a list of parts, here only.
 
-read_folds <- function(folds, call, data = NULL) {
-  if (inherits(folds, "train")) {
-    folds <- folds$control
-  }
-  parts <- if (inherits(folds, "rsplit")) {
+read_folds <- function(folds, call, data = NULL) UseMethod("read_folds")
+
+#' @export
+read_folds.default <- function(folds, call, data = NULL) {
+  parts <- if (inherits(folds, "train")) {
+    trained_caret_parts(folds, data, call)
+  } else if (inherits(folds, "rsplit")) {
     split_parts(list(folds), NULL, call)
   } else if (is.data.frame(folds) && "splits" %in% names(folds)) {
     rset_parts(folds, call)
@@ -25,7 +27,34 @@ is_plain_list <- function(x) {
   is.list(x) && (!is.object(x) || inherits(x, c("purgefold_folds", "purgefold_fold", "list")))
 }
 
-is_pair <- function(x) is_plain_list(x) && "test" %in% names(x) && !is.list(.subset2(x, "test"))
+is_pair <- function(x) {
+  is_plain_list(x) &&
+    any(c("train", "test") %in% names(x)) &&
+    !is.list(.subset2(x, "test")) &&
+    !is.list(.subset2(x, "train"))
+}
+
+# Whatever else a pair holds could be rows that the verdict would then leave out.
+check_pair <- function(pair, call) {
+  sides <- names(pair) %in% c("train", "test")
+  others <- .subset(pair, !sides)
+  holds_folds <- vapply(others, function(x) is_pair(x) || inherits(x, "rsplit"), NA)
+  if (anyDuplicated(names(pair)[sides]) > 0 || any(holds_folds)) {
+    stop_input(
+      "{.arg folds} has a fold's {.field train} and {.field test} among other folds.",
+      i = "Wrap a single fold in {.fn list} before you combine it with others.",
+      call = call
+    )
+  }
+  unknown <- names(Filter(is.numeric, others))
+  if (sum(sides) == 1 && length(unknown) > 0) {
+    stop_input(
+      "A fold has {.field {names(pair)[sides]}} and {.field {unknown}}.",
+      i = "Name its sides {.field train} and {.field test}.",
+      call = call
+    )
+  }
+}
 
 stop_not_folds <- function(folds, call) {
   stop_input(
@@ -44,6 +73,9 @@ list_parts <- function(folds, call) {
   if ("index" %in% names(folds) && !is_pair(folds[["index"]])) {
     return(caret_parts(folds, call))
   }
+  if (is_plain_list(folds[["folds"]]) && !is_pair(folds[["folds"]])) {
+    return(xgboost_parts(folds, call))
+  }
   items <- unclass(folds)
   if (inherits(folds, "purgefold_folds") || all(vapply(items, is_pair, NA))) {
     return(pair_parts(items, call))
@@ -57,8 +89,8 @@ list_parts <- function(folds, call) {
   stop_input(
     "{.arg folds} is a bare list of vectors, which could be training rows, as in caret, or test
      rows, as in xgboost.",
-    i = "Say which: {.code lapply(folds, function(rows) list(test = rows))}, or
-         {.code list(index = folds)} for training rows.",
+    i = "Say which: {.code list(index = folds)} for caret's, or {.code list(folds = folds)} for
+         xgboost's.",
     call = call
   )
 }
@@ -66,25 +98,37 @@ list_parts <- function(folds, call) {
 # Of `items`, whose `fields` `unstamp()` gave, those at `i`. They share a provenance. `...` is more
 # for the part.
 stamped_part <- function(items, fields, i, ids, call, ...) {
-  provenance <- open_provenance(items[[i[[1]]]], call)
+  opened <- open_seal(seal_of(items[[i[[1]]]]), call)
+  provenance <- opened$provenance
   numbers <- if (!is.null(provenance)) fields$numbers[i]
   if (!isTRUE(all(numbers >= 1 & numbers <= provenance$size))) {
     stop_damaged("a fold has lost its number", call)
   }
   id <- given_ids(ids[i]) %||%
     if (is.null(provenance)) default_ids(length(items), i) else fold_ids(provenance, numbers)
-  new_part(fields$train[i], fields$test[i], id, provenance = provenance, numbers = numbers, ...)
+  plan <- with_drafts(opened$plan, numbers, fields$drafts[i])
+  new_part(fields$train[i], fields$test[i], id, NULL, provenance, numbers, plan, ...)
 }
 
-given_ids <- function(ids) if (!is.null(ids) && all(nzchar(ids) & !is.na(ids))) ids
+# Which stretch of `items` each is in. Those in one stretch share a provenance, or copies of one.
+provenance_stretches <- function(items, fields) {
+  firsts <- cumsum(fields$sizes) - fields$sizes + 1L
+  seals <- lapply(items[firsts], seal_of)
+  is_copy <- as.logical(Map(is_same_seal, seals[-1], seals[-length(seals)]))
+  rep.int(cumsum(c(TRUE, !is_copy))[seq_along(firsts)], fields$sizes)
+}
 
 pair_parts <- function(pairs, call) {
   fields <- unstamp(pairs, c("train", "test")) %||%
     stop_damaged("a fold is not a list", call)
-  lapply(stretches(fields$sizes), function(i) stamped_part(pairs, fields, i, names(pairs), call))
+  for (pair in pairs[is.na(fields$numbers)]) {
+    check_pair(pair, call)
+  }
+  sizes <- vctrs::vec_run_sizes(provenance_stretches(pairs, fields))
+  lapply(stretches(sizes), function(i) stamped_part(pairs, fields, i, names(pairs), call))
 }
 
-rset_keys <- function(rset) lapply(.subset(rset, grep("^id[0-9]*$", names(rset))), as.character)
+rset_keys <- function(rset) lapply(.subset(rset, grep("^id[1-9]?$", names(rset))), as.character)
 
 rset_ids <- function(rset) Reduce(function(a, b) paste(a, b, sep = "/"), rset_keys(rset))
 
@@ -108,70 +152,55 @@ split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
   if (is.null(fields)) {
     stop_not_folds(splits, call)
   }
-  sources <- rep.int(seq_along(fields$sizes), fields$sizes)
-  # Each split made elsewhere may have data of its own.
+  # Any split but ours has data of its own, and so has one of ours that was edited.
+  has_data <- !vapply(lapply(splits, .subset2, "data"), is.environment, NA)
   is_new_data <- logical(length(splits))
-  for (i in setdiff(which(is.na(fields$numbers)), 1)) {
+  for (i in setdiff(which(has_data | c(FALSE, has_data)[seq_along(splits)]), 1)) {
     is_new_data[[i]] <- !identical(splits[[i]]$data, splits[[i - 1]]$data)
   }
-  lapply(stretches(vctrs::vec_run_sizes(sources + cumsum(is_new_data))), function(i) {
+  sizes <- vctrs::vec_run_sizes(provenance_stretches(splits, fields) + cumsum(is_new_data))
+  lapply(stretches(sizes), function(i) {
     data <- splits[[i[[1]]]]$data
-    own_keys <- if (!is.null(keys)) vctrs::vec_slice(keys, i)
     part <- stamped_part(
       splits,
       fields,
       i,
       ids,
       call,
-      keys = own_keys,
       data = data,
       n = nrow(data),
       inner = inner[i]
     )
+    check_split_rows(data, part$provenance, call)
+    if (!is.null(keys)) {
+      part$keys <- vctrs::vec_slice(keys, i)
+    }
     if (is.null(part$provenance)) {
       part$test <- unname(lapply(splits[i], assessment_rows))
     }
-    if (length(dim(data)) != 2 || part$n != (part$provenance$n %||% part$n)) {
-      stop_damaged("their data no longer has the rows they were made for", call)
-    }
-    part
+    with_derived_rows(part, call)
   })
+}
+
+check_split_rows <- function(data, provenance, call) {
+  if (length(dim(data)) != 2 || nrow(data) != (provenance$n %||% nrow(data))) {
+    stop_damaged("their data no longer has the rows they were made for", call)
+  }
+}
+
+# Puts the rows in where a split holds its seal instead.
+with_derived_rows <- function(part, call) {
+  is_sealed <- lapply(part[c("train", "test")], vapply, is.environment, NA)
+  if (any(unlist(is_sealed))) {
+    derived <- run_pipeline(part$plan, call, part$numbers)
+    for (side in names(is_sealed)) {
+      part[[side]][is_sealed[[side]]] <- derived[[side]][is_sealed[[side]]]
+    }
+  }
+  part
 }
 
 assessment_rows <- function(split) {
   is_permutation <- !is.null(split$col_id)
   if (is_permutation) integer() else rsample::complement(split)
-}
-
-caret_parts <- function(control, call) {
-  train <- control[["index"]]
-  test <- control[["indexOut"]] %||% vector("list", length(train))
-  if (!is.list(train) || !is.list(test) || length(train) != length(test) || length(train) == 0) {
-    stop_input(
-      "{.arg folds} must have a list {.field index}, and if it has {.field indexOut}, one as long.",
-      i = "Without {.field index}, caret draws its folds in {.fn train}. Give the trained model.",
-      call = call
-    )
-  }
-  id <- given_ids(names(train)) %||% default_ids(length(train))
-  list(new_part(unname(train), unname(test), id))
-}
-
-# A resampling holds row ids. They are positions unless the task says otherwise.
-mlr3_parts <- function(resampling, task, call) {
-  if (!resampling$is_instantiated) {
-    stop_input(
-      "{.arg folds} is an mlr3 resampling that has no rows yet.",
-      i = "Call {.code $instantiate(task)} on it first.",
-      call = call
-    )
-  }
-  iterations <- seq_len(resampling$iters)
-  rows <- function(get) {
-    lapply(iterations, function(i) {
-      if (inherits(task, "Task")) match(get(i), task$row_ids) else get(i)
-    })
-  }
-  n <- if (inherits(task, "Task")) task$nrow
-  list(new_part(rows(resampling$train_set), rows(resampling$test_set), n = n))
 }

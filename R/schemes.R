@@ -7,7 +7,7 @@
 # n_blocks    the blocks of time, of which a fold tests `n_tested`; `blocks_arg` names it
 # n_splits    the walk's windows, or the runs of groups
 # spans       the spans of windows, by argument
-# window, partial, test_start  as the arguments
+# window, partial, test_start  as the arguments; `start_arg` is the name of the last
 new_design <- function(
   kind,
   title,
@@ -20,7 +20,8 @@ new_design <- function(
   spans = NULL,
   window = NULL,
   partial = NULL,
-  test_start = NULL
+  test_start = NULL,
+  start_arg = "test_start"
 ) {
   list(
     kind = kind,
@@ -34,13 +35,14 @@ new_design <- function(
     spans = spans,
     window = window,
     partial = partial,
-    test_start = test_start
+    test_start = test_start,
+    start_arg = start_arg
   )
 }
 
 # `needs_test` says that the result cannot hold an empty test set.
 design_scheme <- function(design, timeline, groups, needs_test, call) {
-  switch(
+  scheme <- switch(
     design$kind,
     holdout = holdout_scheme(design, timeline, needs_test, call),
     walk = walk_scheme(design, timeline, call),
@@ -48,11 +50,14 @@ design_scheme <- function(design, timeline, groups, needs_test, call) {
     groups = group_scheme(design, timeline, groups, call),
     cli::cli_abort("Unknown design {.val {design$kind}}.", .internal = TRUE)
   )
+  scheme$drops_groups <- !is.null(groups) && design$kind != "groups"
+  scheme
 }
 
 block_scheme <- function(timeline, n_blocks, n_tested, arg, call) {
   check_block_count(n_blocks, timeline, arg, call)
-  table_scheme(combination_table(block_edges(timeline, n_blocks), n_tested))
+  size <- as.integer(choose(n_blocks, n_tested))
+  new_scheme("blocks", size, edges = block_edges(timeline, n_blocks), n_tested = n_tested)
 }
 
 check_block_count <- function(n_blocks, timeline, arg, call) {
@@ -69,11 +74,11 @@ check_block_count <- function(n_blocks, timeline, arg, call) {
 group_scheme <- function(design, timeline, groups, call) {
   check_block_count(design$n_blocks, timeline, design$blocks_arg, call)
   runs <- group_runs(groups, design$n_splits, timeline, call)
-  table <- class_table(runs, design$n_splits)
+  by_group <- runs[places_of(timeline$labels, vctrs::vec_unique_loc(groups))]
   if (design$n_blocks == 1) {
-    return(table_scheme(table))
+    return(new_scheme("blocks", as.integer(design$n_splits), group_runs = by_group))
   }
-  cell_scheme(table, runs, design$n_splits, block_edges(timeline, design$n_blocks))
+  cell_scheme(by_group, runs, design$n_splits, block_edges(timeline, design$n_blocks))
 }
 
 # The run that each row's group is in, in time order.
@@ -107,7 +112,7 @@ group_runs <- function(groups, n_splits, timeline, call) {
   runs[codes]
 }
 
-cell_scheme <- function(table, runs, n_runs, edges) {
+cell_scheme <- function(by_group, runs, n_runs, edges) {
   n_blocks <- length(edges) - 1L
   cells <- (runs - 1L) * n_blocks + rep.int(seq_len(n_blocks), diff(edges))
   is_filled <- tabulate(cells, n_runs * n_blocks) > 0
@@ -121,7 +126,7 @@ cell_scheme <- function(table, runs, n_runs, edges) {
   new_scheme(
     "cells",
     length(filled),
-    table,
+    group_runs = by_group,
     entries = filled %/% n_blocks,
     test_begins = edges[filled %% n_blocks + 1L],
     test_ends = edges[filled %% n_blocks + 2L]

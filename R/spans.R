@@ -97,8 +97,6 @@ span_units <- local({
 
 new_span <- function(kind, amount, ...) list(kind = kind, amount = amount, ...)
 
-no_span <- new_span("bars", 0)
-
 # `boundary` is the calendar unit at which walk-forward windows of this span start.
 time_span <- function(text, months = 0, days = 0, seconds = 0, boundary = NULL) {
   new_span(
@@ -113,6 +111,9 @@ time_span <- function(text, months = 0, days = 0, seconds = 0, boundary = NULL) 
 }
 
 is_counted <- function(span) span$kind == "bars" || span$kind == "share"
+
+# A share is of all bars, whatever the series.
+is_count <- function(span) !is.null(span) && span$kind == "bars" && span$amount > 0
 
 parse_span <- function(x, arg, call) {
   span <- if (is_number(x)) {
@@ -201,7 +202,12 @@ span_terms <- function(x) {
 }
 
 span_hint <- function(x, terms) {
-  if ("m" %in% terms$unit) {
+  if (
+    grepl("business|trading|working|[0-9] *(b|bd|bdays?|bars?|rows?) *$", x, TRUE, useBytes = TRUE)
+  ) {
+    "The times say which days are business days. Give their number alone, such as {.code 20}, to
+     count bars."
+  } else if ("m" %in% terms$unit) {
     '"m" could be minutes or months. Write {.code "1 min"} or {.code "1 month"}.'
   } else if (grepl("^[0-9. ]+$", x, useBytes = TRUE)) {
     'Drop the quotes to count bars, or add a unit: {.code "5 days"}.'

@@ -13,11 +13,7 @@ new_timeline <- function(labels, scan, margins = no_margins) {
     limits = NULL,
     embargo_ends = NULL
   )
-  timeline <- list(labels = labels, margins = margins, lookup = lookup, bars = scan$bars)
-  if (!is.null(margins$purge$ends) || !is.null(margins$embargo$ends)) {
-    timeline$lookup[c("limits", "embargo_ends")] <- margin_maxima(timeline)
-  }
-  timeline
+  with_margin_lookup(list(labels = labels, margins = margins, lookup = lookup, bars = scan$bars))
 }
 
 # What is excluded around a test row, beyond its label: two extents, and whether the embargo
@@ -37,8 +33,9 @@ build_timeline <- function(n, starts = NULL, ends = NULL, horizon = NULL, call, 
     labels <- sort_labels(labels)
     scan <- scan_labels(labels, call)
   } else if (is_kept) {
-    labels["start"] <- list(snapshot(labels$start))
-    labels$horizon["ends"] <- list(snapshot(labels$horizon$ends))
+    # data.table can reorder the user's columns in place.
+    labels["start"] <- list(rlang::duplicate(labels$start))
+    labels$horizon["ends"] <- list(rlang::duplicate(labels$horizon$ends))
   }
   if (length(scan$faults) > 0) {
     stop_bad_times(labels, scan$faults, call)
@@ -46,9 +43,6 @@ build_timeline <- function(n, starts = NULL, ends = NULL, horizon = NULL, call, 
   timeline <- new_timeline(labels, scan)
   if (is.null(horizon)) timeline else with_horizon(timeline, horizon, call)
 }
-
-# data.table reorders columns in place, and folds read their inputs long after they are made.
-snapshot <- function(x) if (isNamespaceLoaded("data.table")) rlang::duplicate(x) else x
 
 # The timeline of labels and margins that folds remember.
 revive_timeline <- function(labels, margins, call) {
@@ -59,21 +53,36 @@ revive_timeline <- function(labels, margins, call) {
   new_timeline(labels, scan, margins)
 }
 
-# `origins()` gives each row's time to add a calendar span to.
-span_extent <- function(span, timeline, arg, origins, call, by_row = FALSE) {
+# `origins()` gives each row's time to add a calendar span to. `codes` has each place's series, and
+# is read only for a count.
+span_extent <- function(span, timeline, arg, origins, codes, from_reach, call, by_row = FALSE) {
   if (is_counted(span)) {
-    return(new_extent(span, bars = as.integer(min(span_bars(span, timeline), max_rows))))
+    bars <- as.integer(min(span_bars(span, timeline), max_rows))
+    ends <- if (is_count(span) && !is.null(codes)) {
+      count_in_series(timeline, codes, bars, from_reach, call)
+    }
+    return(if (is.null(ends)) new_extent(span, bars) else counted_extent(span, ends))
   }
   type <- timeline$labels$type
-  check_span_fits(span, type, arg, call)
+  check_span_fits(span, timeline$labels, arg, call)
   if (is_calendar(span, type) || (by_row && span$amount > 0)) {
-    new_extent(span, ends = shift_column(origins(), span, type, call))
+    new_extent(span, ends = shift_column(origins(), span, type, call, month_ends(timeline, span)))
   } else {
     new_extent(span, length = bare(span_length(span, type)))
   }
 }
 
-with_horizon <- function(timeline, span, call) {
+counted_extent <- function(span, ends) new_extent(span, ends = ends, is_counted = TRUE)
+
+# Sets the `horizon`, if there is one, and the margins. `codes` is as for `span_extent()`.
+with_spans <- function(timeline, horizon, margins, codes, call) {
+  if (!is.null(horizon)) {
+    timeline <- with_horizon(timeline, horizon, call, codes)
+  }
+  with_margins(timeline, margins, call, codes)
+}
+
+with_horizon <- function(timeline, span, call, codes = NULL) {
   labels <- timeline$labels
   is_daily <- labels$type$kind == "date"
   if (is_daily && span$kind == "time" && span$months + span$days + span$seconds / 86400 < 1) {
@@ -83,8 +92,8 @@ with_horizon <- function(timeline, span, call) {
       call = call
     )
   }
-  origins <- function() as.double(bare(labels$start))
-  labels$horizon <- span_extent(span, timeline, "horizon", origins, call)
+  origins <- function() labels$start
+  labels$horizon <- span_extent(span, timeline, "horizon", origins, codes, FALSE, call)
   if (is.null(labels$horizon$ends)) {
     timeline$labels <- labels
     return(timeline)
@@ -97,23 +106,35 @@ with_horizon <- function(timeline, span, call) {
 }
 
 # Sets the purge and the embargo, from `new_margin_spec()`. What it leaves out is none.
-with_margins <- function(timeline, spec, call) {
-  timeline$margins <- new_margins(follows_purge = spec$follows_purge %||% TRUE)
-  origins <- function() label_ends(timeline)
-  timeline$margins$purge <- span_extent(
-    spec$purge %||% no_span,
-    timeline,
-    spec$purge_arg,
-    origins,
-    call
-  )
-  # A later label's calendar purge can end earlier, so an embargo after it goes row by row too.
-  by_row <- !is.null(timeline$margins$purge$ends)
-  origins <- function() embargo_origins(timeline)
-  embargo <- span_extent(spec$embargo %||% no_span, timeline, "embargo", origins, call, by_row)
-  timeline$margins$embargo <- embargo
-  if (by_row || !is.null(embargo$ends)) {
-    timeline$lookup[c("limits", "embargo_ends")] <- margin_maxima(timeline)
+with_margins <- function(timeline, spec, call, codes = NULL) {
+  timeline$margins <- no_margins
+  if (!is.null(spec$purge)) {
+    origins <- function() label_ends(timeline)
+    purge <- span_extent(spec$purge, timeline, spec$purge_arg, origins, codes, TRUE, call)
+    timeline$margins$purge <- purge
+  }
+  with_embargo(timeline, spec$embargo, spec$follows_purge %||% TRUE, codes, call)
+}
+
+with_embargo <- function(timeline, span, follows_purge, codes, call) {
+  timeline$margins <- new_margins(timeline$margins$purge, follows_purge = follows_purge)
+  if (!is.null(span)) {
+    # A later label's purge can end earlier if it goes row by row, so the embargo must then too.
+    by_row <- !is.null(timeline$margins$purge$ends)
+    origins <- function() embargo_origins(timeline)
+    timeline$margins$embargo <-
+      span_extent(span, timeline, "embargo", origins, codes, follows_purge, call, by_row)
+  }
+  with_margin_lookup(timeline)
+}
+
+with_margin_lookup <- function(timeline) {
+  margins <- timeline$margins
+  is_by_row <- !is.null(margins$purge$ends) || !is.null(margins$embargo$ends)
+  timeline$lookup[c("limits", "embargo_ends")] <- if (is_by_row) {
+    margin_maxima(timeline)
+  } else {
+    list(NULL)
   }
   timeline
 }
@@ -147,4 +168,12 @@ end_times <- function(timeline, places) {
 # The edge before each of `n_blocks` blocks, and then all rows. The first blocks are one bar longer.
 block_edges <- function(timeline, n_blocks) {
   rows_in_bars(timeline, even_edges(timeline$bars, n_blocks))
+}
+
+# Whether the times cannot be those of several series.
+is_one_series <- function(timeline) {
+  labels <- timeline$labels
+  is.null(labels$start) ||
+    (timeline$bars == labels$n &&
+      (labels$type$kind %in% c("date", "month") || is_evenly_spaced(labels)))
 }

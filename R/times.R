@@ -16,10 +16,13 @@ time_classes <- c(
   "yearqtr",
   "yearmonth",
   "yearquarter",
-  "yearweek"
+  "yearweek",
+  "clock_rcrd"
 )
 
 row_type <- list(kind = "row", zone = "UTC", scale = 1, is_integer = TRUE)
+
+number_type <- list(kind = "number", zone = "UTC", scale = 1, is_integer = TRUE)
 
 clock_of <- function(type) {
   switch(type$kind, datetime = , difftime = "seconds", nanotime = , integer64 = "ticks", "numbers")
@@ -51,11 +54,14 @@ read_times <- function(x, arg, call, text_zone = "UTC") {
   if (inherits(x, "ts")) {
     x <- as.double(x)
   }
+  if (inherits(x, "clock_rcrd")) {
+    x <- from_clock(x)
+  }
   if (inherits(x, "POSIXlt")) {
     x <- as.POSIXct(x)
   }
   is_text <- is.character(x) || is.factor(x)
-  is_wall_clock <- is_text && !grepl(":.*[Z+-]", as.character(x[1]), useBytes = TRUE)
+  is_wall_clock <- is_text && !grepl(":.*[Z+-]|UTC", as.character(x[1]), useBytes = TRUE)
   if (is_text) {
     x <- parse_iso_text(x, arg, call, text_zone)
   }
@@ -86,6 +92,25 @@ read_times <- function(x, arg, call, text_zone = "UTC") {
   new_times(if (kind == "month") round(x) else x, type, is_wall_clock)
 }
 
+# clock's own conversions drop fractions of a second. What is not a point in time stays as it is.
+from_clock <- function(x) {
+  if (inherits(x, "clock_calendar")) {
+    is_coarse <- clock::calendar_precision(x) %in% c("year", "quarter", "month", "week")
+    x <- clock::as_naive_time(if (is_coarse) clock::calendar_widen(x, "day") else x)
+  }
+  zone <- "UTC"
+  if (inherits(x, "clock_zoned_time")) {
+    zone <- clock::zoned_time_zone(x)
+    x <- clock::as_sys_time(x)
+  }
+  if (!inherits(x, "clock_time_point")) {
+    return(x)
+  }
+  since <- function(unit) as.double(clock::duration_cast(clock::as_duration(x), unit))
+  is_day <- clock::time_point_precision(x) == "day"
+  if (is_day) .Date(since("day")) else .POSIXct(since("microsecond") / 1e6, zone)
+}
+
 # Stored numbers in the class and zone that the user gave.
 restore_times <- function(values, type) {
   if (type$scale != 1) {
@@ -98,83 +123,7 @@ restore_times <- function(values, type) {
   if (inherits(values, "IDate") && !is.integer(values)) {
     class(values) <- "Date"
   }
-  if (type$kind == "nanotime") asS4(values) else values
-}
-
-is_iso_text <- function(x) {
-  if (is.factor(x)) {
-    x <- levels(x)
-  }
-  if (!is.character(x)) {
-    return(FALSE)
-  }
-  is_blank <- function(text) is.na(text) | !nzchar(text)
-  first <- if (is_blank(x[1])) x[!is_blank(x)][1] else x[[1]]
-  grepl("^ *[0-9]{4}-[0-9]{2}-[0-9]{2}", first, useBytes = TRUE)
-}
-
-iso_formats <- local({
-  times <- paste0("%Y-%m-%d", c(" ", "T"), rep(c("%H:%M:%OS", "%H:%M"), each = 2))
-  formats <- c("%Y-%m-%d", times, paste0(times, "%z"), paste0(times, " %z"))
-  stats::setNames(formats, rep(c("date", "local", "zoned"), c(1, 4, 8)))
-})
-
-read_seconds <- function(text, format) bare(lubridate::fast_strptime(text, format, lt = FALSE))
-
-# Text without an offset is wall-clock time in `zone`. Blank text is missing.
-parse_iso_text <- function(x, arg, call, zone) {
-  x <- as.character(x)
-  forms <- character()
-  seconds <- in_batches(x, stage = "Reading times", function(text) {
-    # A column nearly always has one format, so the one that reads its first value goes first.
-    formats <- iso_formats[order(is.na(vapply(iso_formats, read_seconds, 1, text = text[1])))]
-    seconds <- read_seconds(text, formats[[1]])
-    if (!all(is.na(seconds))) {
-      forms <<- union(forms, names(formats)[[1]])
-    }
-    unread <- which(is.na(seconds))
-    text <- gsub("^ +| +$", "", text[unread], useBytes = TRUE)
-    for (i in seq_along(formats)) {
-      found <- read_seconds(text, formats[[i]])
-      if (!all(is.na(found))) {
-        forms <<- union(forms, names(formats)[[i]])
-      }
-      seconds[unread] <- found
-      unread <- unread[is.na(found)]
-      text <- text[is.na(found)]
-    }
-    seconds
-  })
-  unread <- which(is.na(seconds))
-  check_iso_text(x, unread[grepl("[^ ]", x[unread], useBytes = TRUE)], forms, arg, call)
-  if (identical(forms, "zoned")) {
-    .POSIXct(seconds, "UTC")
-  } else if (zone != "UTC") {
-    timechange::time_force_tz(.POSIXct(seconds, "UTC"), zone, roll_dst = c("boundary", "post"))
-  } else if ("local" %in% forms) {
-    .POSIXct(seconds, "UTC")
-  } else {
-    .Date(seconds / 86400)
-  }
-}
-
-check_iso_text <- function(x, unread, forms, arg, call) {
-  if (length(unread) > 0) {
-    stop_input(
-      "{.arg {arg}} is not ISO 8601 text in {in_rows(unread)}.",
-      x = "Row {unread[[1]]} is {describe(x[[unread[[1]]]])}.",
-      i = 'Write "2024-03-31" or "2024-03-31 16:00:00", or convert it with {.fn as.Date} and a
-           {.arg format}.',
-      call = call
-    )
-  }
-  if ("zoned" %in% forms && length(forms) > 1) {
-    stop_input(
-      "{.arg {arg}} mixes times that have a UTC offset with times that have none.",
-      i = "Convert it with {.fn as.POSIXct}, so that its time zone is known.",
-      call = call
-    )
-  }
+  if (is.null(attr(oldClass(values), "package"))) values else asS4(values)
 }
 
 kind_names <- c(

@@ -22,25 +22,41 @@
 #' range(rsample::training(split)$date)
 train_test_split <- function(
   data,
-  test_size,
+  test_size = NULL,
   gap = NULL,
   ...,
+  test_start = NULL,
+  groups = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  check_given(c("data", "test_size"), call)
-  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  check_given("data", call)
+  if (is.null(test_size) == is.null(test_start)) {
+    stop_input("Give one of {.arg test_size} and {.arg test_start}.", call = call)
+  }
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    enquo(series),
+    enquo(groups),
+    call = call
+  )
   is_time <- inherits(test_size, setdiff(time_classes, "difftime")) || is_iso_text(test_size)
   design <- new_design(
     "holdout",
     "Time-ordered holdout",
     new_margin_spec(gap, call = call, purge_arg = "gap"),
     way_out = "Use a smaller {.arg test_size} or {.arg gap}.",
-    spans = if (!is_time) list(test_size = parse_span(test_size, "test_size", call)),
-    test_start = if (is_time) test_size
+    spans = if (!is_time && is.null(test_start)) {
+      list(test_size = parse_span(test_size, "test_size", call))
+    },
+    test_start = if (is_time) test_size else test_start,
+    start_arg = if (is.null(test_start)) "test_size" else "test_start"
   )
   split_data(data, spec, design, call)
 }

@@ -7,13 +7,24 @@
 # holds      which folds of an audit have it
 # finding    its sentence, given how many folds of how many
 # condition  for a leak, the class of error that an assertion raises
+# check      what looking for it is called, and `is_checked`, the folds in which that was done
 # is_doubt   whether it stands in the way of "No leakage"
-new_fault <- function(verdict, holds, finding, condition = NULL, is_doubt = TRUE) {
+new_fault <- function(
+  verdict,
+  holds,
+  finding,
+  condition = NULL,
+  check = NULL,
+  is_checked = NULL,
+  is_doubt = TRUE
+) {
   list(
     verdict = verdict,
     holds = holds,
     finding = finding,
     condition = condition,
+    check = check,
+    is_checked = is_checked,
     is_doubt = is_doubt
   )
 }
@@ -26,19 +37,25 @@ fault_kinds <- list(
       rows <- count_of(sum(as.double(audit$leaking_rows), na.rm = TRUE), "training row")
       sprintf("Leakage in %s: test labels overlap %s.", folds, rows)
     },
-    "temporal_leakage"
+    "temporal_leakage",
+    "overlap of labels",
+    function(audit) !is.na(audit$leaking_rows)
   ),
   embargo = new_fault(
     "in embargo",
     function(audit) audit$embargo_respected %in% FALSE,
     function(folds, audit) sprintf("The embargo is broken in %s.", folds),
-    "embargo_violation"
+    "embargo_violation",
+    "embargo",
+    function(audit) !is.na(audit$embargo_respected)
   ),
   group = new_fault(
     "shares groups",
     function(audit) audit$groups_disjoint %in% FALSE,
     function(folds, audit) sprintf("Training and test rows share a group in %s.", folds),
-    "group_leakage"
+    "group_leakage",
+    "groups",
+    function(audit) !is.na(audit$groups_disjoint)
   ),
   unusable = new_fault(
     "unusable",
@@ -99,6 +116,23 @@ audit_verdict <- function(audit) {
   is_clean <- !any(vapply(found, `[[`, NA, "is_doubt"))
   c(if (is_clean) paste0("No leakage in ", folds, "."), unlist(findings, use.names = FALSE))
 }
+
+# The checks that every fold passed, and those that were not made in every fold.
+audit_checks <- function(audit) {
+  kinds <- Filter(function(kind) !is.null(kind$check), fault_kinds)
+  names <- vapply(kinds, `[[`, "", "check")
+  made <- vapply(kinds, function(kind) mean(kind$is_checked(audit)), 1)
+  has_failed <- vapply(kinds, function(kind) any(kind$holds(audit)), NA)
+  passed <- names[made == 1 & !has_failed]
+  unchecked <- paste0(names, ifelse(made > 0, " in some folds", ""))[made < 1]
+  c(
+    Passed = if (length(passed) > 0) toString(passed),
+    `Not checked` = toString(c(unchecked, "predictors"))
+  )
+}
+
+# All that the verdict rests on, by name.
+audit_grounds <- function(audit) c(attr(audit, "settings"), audit_checks(audit))
 
 audit_ids <- function(audit) {
   if (is.null(audit[["id2"]])) {

@@ -40,12 +40,15 @@ walk_forward <- function(
   step = NULL,
   purge = NULL,
   ...,
+  test_start = NULL,
+  groups = NULL,
   window = c("rolling", "expanding", "refill"),
   n_splits = NULL,
   partial = FALSE,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -60,10 +63,17 @@ walk_forward <- function(
     train,
     test,
     step,
-    needs_train = window != "expanding" || is.null(n_splits),
+    needs_train = window != "expanding" || (is.null(n_splits) && is.null(test_start)),
     call
   )
-  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    enquo(series),
+    enquo(groups),
+    call = call
+  )
   design <- new_design(
     "walk",
     sprintf("Walk-forward, %s window", window),
@@ -72,7 +82,8 @@ walk_forward <- function(
     n_splits = n_splits,
     spans = spans,
     window = window,
-    partial = partial
+    partial = partial,
+    test_start = test_start
   )
   split_data(data, spec, design, call)
 }
@@ -81,7 +92,7 @@ window_spans <- function(train, test, step, needs_train, call) {
   if (is.null(train) && needs_train) {
     stop_input(
       "{.arg train} is missing.",
-      i = 'Only {.code window = "expanding"} with {.arg n_splits} can do without it.',
+      i = 'Only {.code window = "expanding"} with {.arg n_splits} or {.arg test_start} can do without it.',
       call = call
     )
   }
@@ -93,11 +104,11 @@ window_spans <- function(train, test, step, needs_train, call) {
     spans[[arg]] <- parse_span(spans[[arg]], arg, call)
     if (spans[[arg]]$amount == 0) stop_input("{.arg {arg}} must be above zero.", call = call)
   }
-  counted <- vapply(spans, is_counted, NA)
-  if (any(counted) && !all(counted)) {
+  counted <- vapply(spans[c("test", "step")], is_counted, NA)
+  if (counted[[1]] != counted[[2]]) {
     stop_input(
-      "{.arg train}, {.arg test} and {.arg step} must be all counted or all timed.",
-      x = "In bars: {.arg {names(spans)[counted]}}. In time: {.arg {names(spans)[!counted]}}.",
+      "{.arg test} and {.arg step} must be both counted or both timed.",
+      x = "In bars: {.arg {names(counted)[counted]}}. In time: {.arg {names(counted)[!counted]}}.",
       call = call
     )
   }

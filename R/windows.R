@@ -1,60 +1,69 @@
-# The schemes of the splitters that train only on the past.
-
-holdout_scheme <- function(design, timeline, needs_test, call) {
-  n <- timeline$labels$n
-  span <- design$spans$test_size
-  begin <- if (is.null(span)) {
-    rows_before(timeline, read_test_start(design$test_start, timeline$labels$type, call))
-  } else {
-    holdout_begin(span, timeline, call)
-  }
-  if (begin == n && (needs_test || is.null(span))) {
-    stop_input(
-      "{.arg test_size} leaves no test rows.",
-      i = "The last prediction time is {format(start_times(timeline$labels, n))}.",
-      call = call
-    )
-  }
-  window_scheme(begin, n)
-}
-
-holdout_begin <- function(span, timeline, call) {
-  labels <- timeline$labels
-  if (!is_counted(span)) {
-    check_span_fits(span, labels$type, "test_size", call)
-    before <- shift_times(stored_starts(labels, labels$n), span, labels$type, call, -1)
-    return(rows_before(timeline, before, TRUE))
-  }
-  bars <- window_bars(span, timeline, "test_size", call, rounded = TRUE)
-  if (bars > timeline$bars) {
-    stop_input(
-      "{.arg test_size} is {count_of(bars, 'bar')}, but the data has {big_number(timeline$bars)}.",
-      call = call
-    )
-  }
-  rows_in_bars(timeline, timeline$bars - bars)
-}
-
-# Text says no more than a wall-clock time, so it is read as one of the column's own.
-read_test_start <- function(x, type, call) {
-  has_time_of_day <- type$kind %in% c("datetime", "nanotime")
-  start <- read_times(x, "test_size", call, if (type$kind == "datetime") type$zone else "UTC")
-  if (length(start$values) != 1 || is.na(x)) {
-    stop_input("{.arg test_size} must be one time that is not missing.", call = call)
-  }
-  if (is_iso_text(x) && (has_time_of_day || type$kind == "month")) {
-    return(bare(from_seconds(bare(as_instants(bare(start$values), start$type)), type)))
-  }
-  check_same_kind(start, type, "test_size", call)
-  gather_times(start$values, 1L)
-}
+# The schemes that walk forward.
 
 walk_scheme <- function(design, timeline, call) {
-  if (is_counted(design$spans$test)) {
-    counted_windows(design, timeline, call)
-  } else {
-    timed_windows(design, timeline, call)
+  spans <- design$spans
+  for (arg in names(spans)) {
+    if (is_counted(spans[[arg]])) {
+      spans[[arg]] <- new_span("bars", window_bars(spans[[arg]], timeline, arg, call))
+    } else {
+      check_span_fits(spans[[arg]], timeline$labels, arg, call)
+    }
   }
+  design$spans <- spans
+  start <- if (!is.null(design$test_start)) {
+    read_cutoff(design$test_start, timeline$labels$type, "test_start", call)
+  }
+  if (!is.null(start) && rows_before(timeline, start) %in% c(0, timeline$labels$n)) {
+    ends <- format_time(start_times(timeline$labels, c(1L, timeline$labels$n)))
+    stop_input(
+      "{.arg test_start} must leave rows on both sides.",
+      i = "The prediction times run from {ends[[1]]} to {ends[[2]]}.",
+      call = call
+    )
+  }
+  find_windows <- if (is_counted(spans$test)) counted_windows else timed_windows
+  windows <- find_windows(design, start, timeline, call)
+  scheme <- window_scheme(windows$begins, windows$ends)
+  if (design$window != "expanding") {
+    scheme$train_begins <- train_edges(design, scheme, windows$starts, timeline, call)
+  }
+  scheme
+}
+
+# Test windows as the edges at which they begin and end, and the stored times at which they start.
+new_windows <- function(begins, ends, starts) list(begins = begins, ends = ends, starts = starts)
+
+train_edges <- function(design, scheme, starts, timeline, call) {
+  train <- design$spans$train
+  is_refill <- design$window == "refill"
+  if (is_refill) {
+    edges <- refill_edges(
+      new_plan(timeline, scheme),
+      if (is_counted(train)) train$amount else 1,
+      call
+    )
+    if (is_counted(train)) {
+      return(edges)
+    }
+    starts <- stored_starts(timeline$labels, edges + 1L)
+  }
+  if (!is_counted(train)) {
+    return(rows_before(timeline, shift_on(timeline, starts, train, call, -1), or_at = is_refill))
+  }
+  if (timeline$margins$purge$bars >= train$amount) {
+    stop_input(
+      "{.arg purge} must be less than {.arg train}, or it empties every rolling window.",
+      i = 'Use {.code window = "refill"} to count {.arg train} after the purge.',
+      call = call
+    )
+  }
+  rows_in_bars(timeline, bars_before(timeline, scheme$test_begins) - train$amount)
+}
+
+# How many bars are wholly before each edge.
+bars_before <- function(timeline, edges) {
+  n <- timeline$labels$n
+  bar_of(timeline, pmin(edges + 1L, n)) - (edges < n)
 }
 
 check_window_count <- function(found, n_splits, timeline, call) {
@@ -68,91 +77,94 @@ check_window_count <- function(found, n_splits, timeline, call) {
          {big_number(max(found, 0))}."
       },
       i = "Use a shorter {.arg train}, {.arg test} or {.arg step}.",
+      i = if (is.null(n_splits)) {
+        "{.code partial = TRUE} keeps a window that the data's end cuts short."
+      },
       call = call
     )
   }
 }
 
-counted_windows <- function(design, timeline, call) {
+# `start` is the stored time of `test_start`, or NULL.
+counted_windows <- function(design, start, timeline, call) {
   spans <- design$spans
-  window <- design$window
+  step <- spans$step$amount
   n_splits <- design$n_splits
-  bars <- Map(function(span, arg) window_bars(span, timeline, arg, call), spans, names(spans))
-  if (window == "rolling" && timeline$margins$purge$bars >= bars$train) {
-    stop_input(
-      "{.arg purge} must be less than {.arg train}, or it empties every rolling window.",
-      i = 'Use {.code window = "refill"} to count {.arg train} after the purge.',
-      call = call
-    )
-  }
-  last <- timeline$bars - if (design$partial && is.null(n_splits)) 1 else bars$test
-  if (is.null(n_splits)) {
-    count <- (last - bars$train) %/% bars$step + 1
-    first <- bars$train
+  ends_at_last_bar <- !is.null(n_splits) && is.null(start)
+  last <- timeline$bars - if (design$partial && !ends_at_last_bar) 1 else spans$test$amount
+  if (ends_at_last_bar) {
+    count <- min(n_splits, (last - 1) %/% step + 1)
+    first <- last - (count - 1) * step
   } else {
-    count <- min(n_splits, (last - 1) %/% bars$step + 1)
-    first <- last - (count - 1) * bars$step
+    first <- if (is.null(start) && is_counted(spans$train)) {
+      spans$train$amount
+    } else {
+      start <- start %||% shift_on(timeline, stored_starts(timeline$labels, 1), spans$train, call)
+      bars_before(timeline, rows_before(timeline, start))
+    }
+    count <- min(n_splits, (last - first) %/% step + 1)
   }
   check_window_count(count, n_splits, timeline, call)
-  starts <- first + bars$step * (seq_len(count) - 1)
-  edges <- function(bar) rows_in_bars(timeline, bar)
-  scheme <- window_scheme(edges(starts), edges(starts + bars$test))
-  if (window == "rolling") {
-    scheme$train_begins <- edges(starts - bars$train)
-  }
-  if (window == "refill") {
-    scheme$train_begins <- refill_edges(new_plan(timeline, scheme), bars$train, call)
-  }
-  scheme
+  bars <- first + step * (seq_len(count) - 1)
+  begins <- rows_in_bars(timeline, bars)
+  ends <- rows_in_bars(timeline, bars + spans$test$amount)
+  new_windows(begins, ends, stored_starts(timeline$labels, begins + 1L))
 }
 
-timed_windows <- function(design, timeline, call) {
+timed_windows <- function(design, start, timeline, call) {
   spans <- design$spans
-  window <- design$window
   n_splits <- design$n_splits
-  type <- timeline$labels$type
-  for (arg in names(spans)) {
-    check_span_fits(spans[[arg]], type, arg, call)
-  }
-  shift <- function(times, span, count = 1) shift_times(times, span, type, call, count)
-  origin <- stored_starts(timeline$labels, 1)
-  if (!is.null(spans$train)) {
-    origin <- shift(origin, spans$train)
-  }
-  origin <- next_boundary(origin, spans$test$boundary, type)
-
-  steps <- window_steps(origin, spans, n_splits, timeline, call)
-  starts <- window_starts(origin, steps, spans, type, call)
-  ends <- if (identical(spans$step, spans$test)) {
-    window_starts(origin, steps + 1, spans, type, call)
+  origin <- start %||% first_window_start(spans, timeline, call)
+  steps <- window_steps(origin, spans, if (is.null(start)) n_splits, timeline, call)
+  starts <- window_starts(origin, steps, spans, timeline, call)
+  stops <- if (identical(spans$step, spans$test)) {
+    window_starts(origin, steps + 1, spans, timeline, call)
   } else {
-    shift(starts, spans$test)
+    shift_on(timeline, starts, spans$test, call)
   }
   begins <- rows_before(timeline, starts)
-  ends <- rows_before(timeline, ends)
-  kept <- utils::tail(which(begins > 0 & ends > begins), n_splits %||% Inf)
-  check_window_count(length(kept), n_splits, timeline, call)
-
-  scheme <- window_scheme(begins[kept], ends[kept])
-  if (window != "expanding") {
-    is_refill <- window == "refill"
-    from <- starts[kept]
-    if (is_refill) {
-      from <- stored_starts(timeline$labels, refill_edges(new_plan(timeline, scheme), 1, call) + 1L)
-    }
-    scheme$train_begins <- rows_before(timeline, shift(from, spans$train, -1), is_refill)
+  ends <- rows_before(timeline, stops)
+  kept <- which(begins > 0 & ends > begins)
+  if (!design$partial) {
+    kept <- kept[!is_cut_short(stops[kept], spans$test, timeline)]
   }
-  scheme
+  kept <- (if (is.null(start)) utils::tail else utils::head)(kept, n_splits %||% Inf)
+  check_window_count(length(kept), n_splits, timeline, call)
+  new_windows(begins[kept], ends[kept], starts[kept])
 }
 
-window_starts <- function(origin, steps, spans, type, call) {
-  starts <- shift_times(origin, spans$step, type, call, steps)
+# The first boundary of the test's unit that has `train` before it.
+first_window_start <- function(spans, timeline, call) {
+  labels <- timeline$labels
+  type <- labels$type
+  train <- spans[["train"]]
+  time <- stored_starts(labels, 1)
+  slack <- function() 0
+  if (!is.null(train) && is_counted(train)) {
+    edge <- min(rows_in_bars(timeline, train$amount), labels$n - 1L)
+    if (train$amount >= timeline$bars) {
+      check_window_count(0, NULL, timeline, call)
+    }
+    time <- stored_starts(labels, edge + 1L)
+    slack <- function() time_between(stored_starts(labels, edge), time, type)
+  } else if (!is.null(train)) {
+    time <- shift_on(timeline, time, train, call)
+    slack <- function() ordinary_gap(timeline)
+  }
+  earlier <- last_boundary(time, spans$test$boundary, type)
+  lack <- time_between(earlier, time, type)
+  if (lack == 0 || lack < slack()) earlier else next_boundary(time, spans$test$boundary, type)
+}
+
+window_starts <- function(origin, steps, spans, timeline, call) {
+  type <- timeline$labels$type
+  starts <- shift_on(timeline, origin, spans$step, call, steps)
   is_daily <- !is.null(spans$test$boundary) && !is.null(spans$step$boundary)
   if (!is_daily || type$kind != "datetime" || length(starts) == 0) {
     return(starts)
   }
   # An origin on a day whose midnight was skipped must not make every window start late.
-  bare(timechange::time_floor(as_instants(starts, type), "day"))
+  if (last_boundary(origin, "day", type) == origin) last_boundary(starts, "day", type) else starts
 }
 
 # How many steps from the origin each window is that may hold a row.
@@ -163,14 +175,16 @@ window_steps <- function(origin, spans, n_splits, timeline, call) {
     # The engine errs towards listing a window: rounding can add an empty one on either side of a
     # window that holds rows. So three times as many steps as are wanted are always enough. A
     # calendar `test` counts as its longest, which can add any number, so then all are listed.
+    # The windows that the end of the data cuts short come on top.
     is_exact <- !is.null(n_splits) && !is_calendar(spans$test, type)
+    overlap <- as.double(span_length(spans$test, type)) / as.double(span_length(spans$step, type))
     steps <- occupied_steps(
       timeline,
       origin,
       length_of(spans$step),
       length_of(spans$test),
       first = if (is.null(n_splits)) 0 else -Inf,
-      most = if (is_exact) 3 * n_splits + 3 else 3 * max_folds + 3
+      most = 3 * min(if (is_exact) n_splits + ceiling(overlap), max_folds) + 3
     )
     if (is.null(n_splits)) {
       check_fold_limit(length(steps) / 3, "Use a longer {.arg step}.", call)

@@ -65,6 +65,7 @@ apply_embargo(train, 4:5, starts, ends, embargo = 2)
 }
 \seealso{
 Other audits:
+\code{\link[=assert_no_leakage]{assert_no_leakage()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},

@@ -22,8 +22,8 @@ is all other rows.}
 returns an instantiated custom resampling.
 }
 \description{
-Given half of a fold, caret and xgboost take all other rows for the other half, which brings the
-purged rows back. Always pass both halves.
+Given half of a fold, caret tests on all other rows, and xgboost trains on the other folds' test
+rows. Either brings the purged rows back, so always pass both halves.
 }
 \details{
 \tabular{ll}{

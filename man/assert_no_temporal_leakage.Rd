@@ -64,6 +64,7 @@ try(assert_groups_disjoint(1:3, 4:6, rep(c("a", "b", "c"), each = 2)))
 \seealso{
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
+\code{\link[=assert_no_leakage]{assert_no_leakage()}},
 \code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},

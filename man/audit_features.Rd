@@ -101,6 +101,7 @@ audit_features(prices, make, prediction_times = day, outcome = "gain")
 \seealso{
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
+\code{\link[=assert_no_leakage]{assert_no_leakage()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_report]{audit_report()}},
 \code{\link[=audit_splitter]{audit_splitter()}},

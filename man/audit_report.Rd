@@ -75,6 +75,7 @@ unlink(file)
 \seealso{
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
+\code{\link[=assert_no_leakage]{assert_no_leakage()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_splitter]{audit_splitter()}},

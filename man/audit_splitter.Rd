@@ -12,6 +12,7 @@ audit_splitter(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
+  series = NULL,
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
@@ -25,6 +26,7 @@ find_leaks(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
+  series = NULL,
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
@@ -123,6 +125,7 @@ audit_splitter(purged, horizon = "1 month")
 \seealso{
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
+\code{\link[=assert_no_leakage]{assert_no_leakage()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},

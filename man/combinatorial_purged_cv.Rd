@@ -9,12 +9,13 @@ combinatorial_purged_cv(
   n_groups = 6,
   n_test_groups = 2,
   purge = NULL,
-  embargo = 0,
+  embargo = NULL,
   ...,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{

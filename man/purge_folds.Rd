@@ -9,12 +9,14 @@ purge_folds(
   purge = NULL,
   embargo = NULL,
   ...,
+  groups = NULL,
   data = NULL,
   finalize = NULL,
   embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{
@@ -27,6 +29,8 @@ is all other rows.}
 or else none.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
+
+\item{groups}{Each row's group, given like \code{prediction_times}.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
 it. For mlr3, the task: without it, row ids are taken for row numbers.}

@@ -9,13 +9,14 @@ purged_group_kfold(
   groups,
   n_splits = 5,
   purge = NULL,
-  embargo = 0,
+  embargo = NULL,
   ...,
   time_blocks = 1,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{

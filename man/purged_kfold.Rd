@@ -8,12 +8,13 @@ purged_kfold(
   data,
   n_splits = 5,
   purge = NULL,
-  embargo = 0,
+  embargo = NULL,
   ...,
-  embargo_from = c("purge", "test"),
+  embargo_from = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{

@@ -49,6 +49,7 @@ plot(audit_splitter(folds))
 \seealso{
 Other audits:
 \code{\link[=apply_purge]{apply_purge()}},
+\code{\link[=assert_no_leakage]{assert_no_leakage()}},
 \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}},
 \code{\link[=audit_features]{audit_features()}},
 \code{\link[=audit_report]{audit_report()}},

@@ -6,12 +6,15 @@
 \usage{
 train_test_split(
   data,
-  test_size,
+  test_size = NULL,
   gap = NULL,
   ...,
+  test_start = NULL,
+  groups = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{

@@ -11,12 +11,15 @@ walk_forward(
   step = NULL,
   purge = NULL,
   ...,
+  test_start = NULL,
+  groups = NULL,
   window = c("rolling", "expanding", "refill"),
   n_splits = NULL,
   partial = FALSE,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{

@@ -41,7 +41,7 @@ class SideColumns {
     sizes_[fold] = rows.size;
     blocks_[fold] = rows.blocks;
     firsts_[fold] = rows.first + 1;
-    latest_ends_[fold] = timeline.reported(rows.size == 0 ? purgefold::kNever : rows.latest_end);
+    latest_ends_[fold] = timeline.reported(rows.size == 0 ? timeline.start(0) : rows.latest_end);
   }
 
   Rcpp::List list() const {

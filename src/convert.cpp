@@ -33,7 +33,8 @@ Clock as_clock(SEXP labels) {
 Extent as_extent(SEXP extent, const Labels& labels) {
   const Time length = labels.clock.key(number(extent, "length"));
   require(length >= 0, "a span is negative");
-  return {count(extent, "bars"), length, as_column(field(extent, "ends"), labels.size)};
+  return {count(extent, "bars"), length, as_column(field(extent, "ends"), labels.size),
+          number(extent, "is_counted") != 0};
 }
 
 // The lookup is made for each call or plan and never saved, so it is trusted.

@@ -1,3 +1,4 @@
+#include "engine/checksum.h"
 #include "progress.h"
 #include "row_reader.h"
 
@@ -14,19 +15,23 @@ Rcpp::List as_list(const purgefold::OwnedTable& table) {
                             Named("ends") = table.ends);
 }
 
-// Holds a digest for each side of each fold.
-class Digests {
- public:
-  void add(const purgefold::Summary& train, const purgefold::Summary& test) {
-    values_.push_back(train.digest);
-    values_.push_back(test.digest);
+// One number for a fold's rows on both sides.
+double digest_of(const purgefold::Summary& train, const purgefold::Summary& test) {
+  purgefold::Checksum sum;
+  for (const purgefold::Summary& side : {train, test}) {
+    sum.add(side.digest);
+    sum.add(static_cast<std::uint64_t>(side.size));
   }
+  return sum.value();
+}
 
-  Rcpp::RawVector bytes() const { return purgefold::as_bytes(values_); }
-
- private:
-  std::vector<std::uint64_t> values_;
-};
+// Format 1 has another name for it.
+SEXP provenance_of(SEXP fold) {
+  static SEXP name = Rf_install("provenance");
+  static SEXP first_name = Rf_install("recipe");
+  SEXP provenance = Rf_getAttrib(fold, name);
+  return provenance == R_NilValue ? Rf_getAttrib(fold, first_name) : provenance;
+}
 
 }  // namespace
 
@@ -71,59 +76,62 @@ Rcpp::IntegerVector cpp_refill_begins(SEXP plan, int bars, SEXP report) {
   Rcpp::IntegerVector begins(folds.size());
   for (Row fold = 0; fold < folds.size(); ++fold) {
     progress(fold);
-    const purgefold::Rows survivors = folds.rows(fold, Side::kTrain);
+    const purgefold::Rows survivors = folds.pipeline().survivors(folds.draft(fold));
     begins[fold] = purgefold::refill_begin(folds.timeline(), tally, survivors.runs, bars);
   }
   return begins;
 }
 
-// Every fold's index vectors, unexpanded.
+// The index vectors of the folds `numbers`, from 1, unexpanded.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_derive(SEXP plan, SEXP report) {
+Rcpp::List cpp_derive(SEXP plan, const Rcpp::IntegerVector& numbers, SEXP report) {
   Plan folds(plan);
   purgefold::Tally tally(folds.timeline());
   purgefold::Progress progress(report);
-  std::vector<std::pair<Row, Row>> sizes(folds.size());
-  Digests digests;
-  for (Row fold = 0; fold < folds.size(); ++fold) {
-    progress(fold);
+  const R_xlen_t count = numbers.size();
+  const Rcpp::List trains(count);
+  const Rcpp::List tests(count);
+  Rcpp::NumericVector digests(Rcpp::no_init(count));
+  Rcpp::NumericVector kept(Rcpp::no_init(count));
+  for (R_xlen_t i = 0; i < count; ++i) {
+    progress(i);
+    const Row fold = numbers[i] - 1;
     const Draft draft = folds.draft(fold);
-    const purgefold::Summary train = tally.of(folds.pipeline().train(draft));
+    const purgefold::Rows survivors = folds.pipeline().survivors(draft);
+    const bool finalizes = folds.pipeline().finalizes(draft);
+    const purgefold::Summary train =
+        finalizes ? tally.of(folds.pipeline().finalize(draft, survivors)) : tally.of(survivors);
     const purgefold::Summary test = tally.of(draft.test);
-    sizes[fold] = {train.size, test.size};
-    digests.add(train, test);
+    digests[i] = digest_of(train, test);
+    kept[i] = (finalizes ? tally.count(survivors) : train.size) /
+              std::max(1.0, static_cast<double>(tally.count(draft.candidates)));
+    SET_VECTOR_ELT(trains, i, purgefold::new_index_vector({plan, fold, Side::kTrain}, train.size));
+    SET_VECTOR_ELT(tests, i, purgefold::new_index_vector({plan, fold, Side::kTest}, test.size));
   }
-  const Rcpp::List train(folds.size());
-  const Rcpp::List test(folds.size());
-  for (Row fold = 0; fold < folds.size(); ++fold) {
-    SET_VECTOR_ELT(train, fold,
-                   purgefold::new_index_vector({plan, fold, Side::kTrain}, sizes[fold].first));
-    SET_VECTOR_ELT(test, fold,
-                   purgefold::new_index_vector({plan, fold, Side::kTest}, sizes[fold].second));
-  }
-  return Rcpp::List::create(Named("train") = train, Named("test") = test,
-                            Named("digests") = digests.bytes());
+  return Rcpp::List::create(Named("train") = trains, Named("test") = tests,
+                            Named("digests") = digests, Named("kept") = kept);
 }
 
 // The digests that `cpp_derive()` gives, for any rows.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RawVector cpp_digests(SEXP timeline, SEXP train, SEXP test, SEXP report) {
+Rcpp::NumericVector cpp_digests(SEXP timeline, SEXP train, SEXP test, SEXP report) {
   purgefold::RowReader reader(timeline);
   purgefold::Tally tally(reader.timeline());
   purgefold::Progress progress(report);
-  Digests digests;
-  for (R_xlen_t i = 0; i < Rf_xlength(train); ++i) {
+  Rcpp::NumericVector digests(Rcpp::no_init(Rf_xlength(train)));
+  for (R_xlen_t i = 0; i < digests.size(); ++i) {
     progress(i);
-    digests.add(tally.of(reader.read(purgefold::element(train, i))),
-                tally.of(reader.read(purgefold::element(test, i))));
+    digests[i] = digest_of(tally.of(reader.read(purgefold::element(train, i))),
+                           tally.of(reader.read(purgefold::element(test, i))));
   }
-  return digests.bytes();
+  return digests;
 }
 
 // Copies of the list `model`. Copy i takes element i of each of `columns`, from its element
-// `first` (from 0) on, and `numbers[i]` as its attribute "fold" unless `numbers` is NULL.
+// `first` (from 0) on, and `numbers[i]` as its attribute "fold" and `drafts[[i]]` as its
+// attribute "draft", unless those are NULL.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers) {
+SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts) {
   const R_xlen_t count = Rf_xlength(purgefold::element(columns, 0));
   const purgefold::View<Row> folds = purgefold::integers(numbers);
   SEXP symbol = Rf_install("fold");
@@ -135,6 +143,8 @@ SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers) {
       SET_VECTOR_ELT(copy, first + j, purgefold::element(VECTOR_ELT(columns, j), i));
     }
     if (!folds.empty()) Rf_setAttrib(copy, symbol, Rcpp::Shield<SEXP>(Rf_ScalarInteger(folds[i])));
+    if (drafts != R_NilValue)
+      Rf_setAttrib(copy, Rf_install("draft"), purgefold::element(drafts, i));
   }
   return copies;
 }
@@ -150,7 +160,8 @@ SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required)
   Rcpp::IntegerVector numbers(count);
   std::vector<int> sizes;
   SEXP number_symbol = Rf_install("fold");
-  SEXP provenance_symbol = Rf_install("recipe");
+  SEXP draft_symbol = Rf_install("draft");
+  const Rcpp::List drafts(count);
   SEXP provenance = nullptr;
   for (R_xlen_t i = 0; i < count; ++i) {
     SEXP item = purgefold::element(items, i);
@@ -162,12 +173,14 @@ SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required)
     SET_VECTOR_ELT(tests, i, purgefold::field(item, test));
     SEXP number = Rf_getAttrib(item, number_symbol);
     numbers[i] = TYPEOF(number) == INTSXP ? Rf_asInteger(number) : NA_INTEGER;
-    if (Rf_getAttrib(item, provenance_symbol) != provenance) sizes.push_back(0);
-    provenance = Rf_getAttrib(item, provenance_symbol);
+    SET_VECTOR_ELT(drafts, i, Rf_getAttrib(item, draft_symbol));
+    if (provenance_of(item) != provenance) sizes.push_back(0);
+    provenance = provenance_of(item);
     ++sizes.back();
   }
   return Rcpp::List::create(Named("train") = trains, Named("test") = tests,
-                            Named("numbers") = numbers, Named("sizes") = sizes);
+                            Named("numbers") = numbers, Named("drafts") = drafts,
+                            Named("sizes") = sizes);
 }
 
 // Each fold's sets of rows as runs, in the order of `run_sets` in R. With `resolves` they are

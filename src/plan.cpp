@@ -15,7 +15,7 @@ Row at(View<Row> values, Row i) {
 Plan::Plan(SEXP plan)
     : timeline_(as_timeline(field(plan, "timeline"))),
       ordering_(as_ordering(field(field(plan, "timeline"), "labels"))),
-      pipeline_(timeline_),
+      pipeline_(timeline_, integers(field(plan, "codes"))),
       kind_(kind_of(field(plan, "scheme"))) {
   SEXP scheme = field(plan, "scheme");
   size_ = at(integers(field(scheme, "size")), 0);
@@ -26,6 +26,8 @@ Plan::Plan(SEXP plan)
   test_ends_ = integers(field(scheme, "test_ends"));
   train_begins_ = integers(field(scheme, "train_begins"));
   drafts_ = field(scheme, "drafts");
+  const View<Row> within = integers(field(scheme, "within"));
+  if (!within.empty()) within_ = unpack_draft(within, timeline_.size()).candidates.runs;
 }
 
 Plan::Kind Plan::kind_of(SEXP scheme) {
@@ -47,6 +49,14 @@ Run Plan::window(Row fold) const {
 }
 
 Draft Plan::draft(Row fold) const {
+  Draft draft = whole_draft(fold);
+  if (within_.empty()) return draft;
+  draft.candidates = keep_within(timeline_, draft.candidates, within_);
+  draft.test = keep_within(timeline_, draft.test, within_);
+  return draft;
+}
+
+Draft Plan::whole_draft(Row fold) const {
   const Row rows = timeline().size();
   if (kind_ == Kind::kBlocks) return block_draft(table_entry(table_, fold, rows), rows);
   if (kind_ == Kind::kWindows) return window_draft(window(fold), at(train_begins_, fold));

@@ -29,6 +29,7 @@ class Plan {
 
   static Kind kind_of(SEXP scheme);
   Run window(Row fold) const;
+  Draft whole_draft(Row fold) const;
 
   Timeline timeline_;
   Ordering ordering_;
@@ -41,6 +42,7 @@ class Plan {
   View<Row> test_ends_;
   View<Row> train_begins_;
   SEXP drafts_ = R_NilValue;
+  RunSet within_;
 };
 
 }  // namespace purgefold

@@ -35,7 +35,9 @@ class RowReader {
 
  private:
   static bool share(SEXP a, SEXP b, const char* name) {
-    return R_compute_identical(field(a, name), field(b, name), 0) == TRUE;
+    // Bit for bit, since a negative 64-bit integer looks like a NaN.
+    constexpr int kAsBits = 3;
+    return R_compute_identical(field(a, name), field(b, name), kAsBits) == TRUE;
   }
 
   void open(SEXP plan) {

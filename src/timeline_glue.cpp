@@ -1,13 +1,43 @@
 // R passes and gets places and bars counted from 1.
 
 #include "convert.h"
+#include "engine/checksum.h"
 #include "engine/scan.h"
+#include "engine/series.h"
 
 using purgefold::as_bytes;
 using purgefold::as_timeline;
 using purgefold::Row;
 using purgefold::Timeline;
 using Rcpp::Named;
+
+namespace {
+
+// R keeps one copy of each string, so a column of few names needs each read only once.
+class TextBits {
+ public:
+  std::uint64_t of(SEXP text) {
+    Entry& entry = known_[(reinterpret_cast<std::uintptr_t>(text) >> 3U) % known_.size()];
+    if (entry.text != text) {
+      const void* scratch = vmaxget();
+      const bool is_text = Rf_getCharCE(text) != CE_BYTES;
+      entry = {text,
+               purgefold::Checksum::bits_of(is_text ? Rf_translateCharUTF8(text) : CHAR(text))};
+      vmaxset(scratch);
+    }
+    return entry.bits;
+  }
+
+ private:
+  struct Entry {
+    SEXP text = nullptr;
+    std::uint64_t bits = 0;
+  };
+
+  std::vector<Entry> known_ = std::vector<Entry>(2048);
+};
+
+}  // namespace
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_scan(SEXP labels) {
@@ -42,6 +72,47 @@ Rcpp::IntegerVector cpp_places_of(SEXP labels, const Rcpp::IntegerVector& number
   std::transform(numbers.begin(), numbers.end(), places.begin(),
                  [&](Row number) { return ordering.place(number) + 1; });
   return places;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_evenly_spaced(SEXP labels) {
+  return purgefold::is_evenly_spaced(purgefold::as_labels(labels));
+}
+
+// NULL if there are `codes` and every series has every bar.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach) {
+  const Timeline line = as_timeline(timeline);
+  purgefold::Series series(line, purgefold::integers(codes), count);
+  if (codes != R_NilValue && series.has_no_holes()) return R_NilValue;
+  Rcpp::NumericVector ends(Rcpp::no_init(line.size()));
+  series.count_on(bars, from_reach, ends.begin());
+  return ends;
+}
+
+// A checksum for each `size` values of an atomic vector, from the chunk `first` to `last`.
+// Integers count as the doubles that equal them.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_checksums(SEXP column, int size, int first, int last) {
+  Rcpp::NumericVector sums(Rcpp::no_init(last - first + 1));
+  const auto fill = [&](const auto& value_at) {
+    for (R_xlen_t chunk = first; chunk <= last; ++chunk) {
+      purgefold::Checksum sum;
+      const R_xlen_t end = std::min(chunk * size, Rf_xlength(column));
+      for (R_xlen_t i = (chunk - 1) * size; i < end; ++i) sum.add(value_at(i));
+      sums[chunk - first] = sum.value();
+    }
+  };
+  if (TYPEOF(column) == REALSXP) {
+    fill([values = REAL_RO(column)](R_xlen_t i) { return values[i]; });
+  } else if (TYPEOF(column) == STRSXP) {
+    TextBits bits;
+    fill([&bits, values = STRING_PTR_RO(column)](R_xlen_t i) { return bits.of(values[i]); });
+  } else {
+    purgefold::require(TYPEOF(column) == INTSXP || TYPEOF(column) == LGLSXP, "a column is odd");
+    fill([values = INTEGER_RO(column)](R_xlen_t i) { return static_cast<double>(values[i]); });
+  }
+  return sums;
 }
 
 // The stored values of `column` at the caller's rows `numbers`, without its attributes.

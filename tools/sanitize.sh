@@ -22,4 +22,4 @@ R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2 \
 compiler=$(R CMD config CXX17)
 runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so) libtirpc.so.3"
 LD_PRELOAD="$runtime" ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 Rscript -e \
-  'source("tools/setup.R"); quit(status = run_tests("^(?!tidymodels|handover|progress|print-audit)"))'
+  'source("tools/setup.R"); quit(status = run_tests("^(?!tidymodels|handover|progress|print-audit|lazy-source|lazy-methods)"))'

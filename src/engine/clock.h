@@ -30,6 +30,11 @@ class Clock {
     return kind_ == Kind::kSeconds ? std::abs(stored) < kMostSeconds : std::isfinite(stored);
   }
 
+  // A label may also be open.
+  bool is_valid_end(double stored) const {
+    return is_valid(stored) || (reads_doubles() && stored == HUGE_VAL);
+  }
+
   Time key(double stored) const {
     if (kind_ == Kind::kNumbers) return flip(bits(stored + 0.0));  // -0 becomes 0
     if (kind_ == Kind::kTicks) return bits(stored);
@@ -38,6 +43,7 @@ class Clock {
   }
 
   double stored(Time time) const {
+    if (time == kNever && reads_doubles()) return HUGE_VAL;
     if (kind_ == Kind::kSeconds) return static_cast<double>(time) / kMicro;
     const Time pattern = kind_ == Kind::kNumbers ? flip(time) : time;
     double value = 0;
@@ -51,6 +57,13 @@ class Clock {
     if (kind_ == Kind::kNumbers) return key(stored(time) + stored(length));
     Time sum = 0;
     return __builtin_add_overflow(time, length, &sum) ? kNever : sum;
+  }
+
+  // The length from one time to a later one.
+  Time between(Time from, Time to) const {
+    if (kind_ == Kind::kNumbers) return key(stored(to) - stored(from));
+    Time length = 0;
+    return __builtin_sub_overflow(to, from, &length) ? kNever : length;
   }
 
   // The least key that is not before `time`.

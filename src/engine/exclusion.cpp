@@ -50,7 +50,8 @@ std::vector<EmbargoZone> Exclusion::embargo_zones(const RunSet& test) const {
   std::vector<EmbargoZone> zones;
   if (!has_embargo()) return zones;
   const Bars& bars = timeline_.bars();
-  const bool is_counted = timeline_.margins().embargo.bars > 0;
+  const bool is_counted =
+      timeline_.margins().embargo.bars > 0 || timeline_.margins().embargo.is_counted;
   for (const Run& run : test) {
     for (Row row = run.begin; row < run.end; ++row) {
       const Row begin = is_counted ? bars.round_up(row + 1)

@@ -5,12 +5,14 @@
 
 namespace purgefold {
 
-// How far a span reaches on these times. At most one member is set. The engine knows no calendars:
+// How far a span reaches on these times. One of the first three members is set, at most.
+// The engine knows no calendars:
 // for a calendar span, as for evaluation times, the caller gives its end for each row.
 struct Extent {
   Row bars = 0;
   Time length = 0;
   TimeColumn ends;
+  bool is_counted = false;  // `ends` are the times of the last bars counted, which are included
 
   bool is_zero() const { return bars == 0 && length == 0 && !ends.exists(); }
 };

@@ -2,6 +2,7 @@
 #define PURGEFOLD_ENGINE_PIPELINE_H
 
 #include "exclusion.h"
+#include "tally.h"
 
 namespace purgefold {
 
@@ -21,7 +22,12 @@ struct Stages {
 // Makes every fold, for the splitters and for the audit alike.
 class Pipeline {
  public:
-  explicit Pipeline(const Timeline& timeline) : timeline_(timeline), exclusion_(timeline) {}
+  // With `group_codes`, each row's group from 1, a tested group's rows are not trained on.
+  Pipeline(const Timeline& timeline, View<Row> group_codes)
+      : timeline_(timeline), exclusion_(timeline), codes_(group_codes) {
+    require(codes_.empty() || codes_.size() == static_cast<std::size_t>(timeline.size()),
+            "groups are missing");
+  }
 
   Stages stages(const Draft& draft) {
     Stages left;
@@ -30,7 +36,20 @@ class Pipeline {
     return left;
   }
 
-  Rows train(const Draft& draft) { return finalize(draft, embargo(draft, purge(draft))); }
+  Rows survivors(const Draft& draft) { return embargo(draft, purge(draft)); }
+
+  bool finalizes(const Draft& draft) const { return draft.window_begin > 0 || !codes_.empty(); }
+
+  Rows finalize(const Draft& draft, Rows rows) const {
+    if (draft.window_begin > 0) {
+      rows = keep_within(timeline_, rows, {{draft.window_begin, timeline_.size()}});
+    }
+    if (codes_.empty()) return rows;
+    rows = resolve(timeline_, rows);
+    return keep_within(timeline_, rows, untested_groups(rows.runs, draft.test.runs));
+  }
+
+  Rows train(const Draft& draft) { return finalize(draft, survivors(draft)); }
 
  private:
   Rows purge(const Draft& draft) {
@@ -43,13 +62,24 @@ class Pipeline {
     return keep_within(timeline_, rows, complement(hull, timeline_.size()));
   }
 
-  Rows finalize(const Draft& draft, Rows rows) const {
-    if (draft.window_begin == 0) return rows;
-    return keep_within(timeline_, rows, {{draft.window_begin, timeline_.size()}});
+  // The rows of `rows` whose groups have no test row.
+  RunSet untested_groups(const RunSet& rows, const RunSet& test) const {
+    std::vector<bool> is_tested(timeline_.size() + std::size_t{1});
+    for (const Run& run : test) {
+      for (Row row = run.begin; row < run.end; ++row) is_tested.at(codes_[row]) = true;
+    }
+    RunSet kept;
+    for (const Run& run : rows) {
+      for (Row row = run.begin; row < run.end; ++row) {
+        if (!is_tested.at(codes_[row])) append(kept, {row, row + 1});
+      }
+    }
+    return kept;
   }
 
   const Timeline& timeline_;
   Exclusion exclusion_;
+  View<Row> codes_;
 };
 
 }  // namespace purgefold

@@ -27,7 +27,7 @@ Chunk read_chunk(const Labels& labels, Run rows, Scan& scan) {
   for (Row row = rows.begin; row < rows.end; ++row) {
     const Time start = clock.key(labels.starts[row]);
     const Time end = clock.key(ends[row]);
-    if (!clock.is_valid(labels.starts[row]) || !clock.is_valid(ends[row]) ||
+    if (!clock.is_valid(labels.starts[row]) || !clock.is_valid_end(ends[row]) ||
         end < clock.at(start)) {
       scan.faults.push_back(row);
     }
@@ -76,7 +76,8 @@ std::optional<Chunk> skim_chunk(const Labels& labels, Row first) {
   }
   const Clock& clock = labels.clock;
   if (passes[0] + passes[1] != -kChunkRows || least(least_step) < 0 ||
-      !clock.is_valid(starts[-1]) || !clock.is_valid(greatest(latest_end))) {
+      !clock.is_valid(starts[-1]) || !clock.is_valid(starts[kChunkRows - 1]) ||
+      !clock.is_valid_end(greatest(latest_end))) {
     return std::nullopt;
   }
   const auto openers = least(least_step) > clock.resolution()
@@ -87,6 +88,27 @@ std::optional<Chunk> skim_chunk(const Labels& labels, Row first) {
 }
 
 }  // namespace
+
+bool is_evenly_spaced(const Labels& labels) {
+  const Clock clock = labels.clock;
+  const Row last = labels.size - 1;
+  if (last < 2) return true;
+  if (!clock.reads_doubles()) {
+    const auto step = [&](Row row) {
+      return clock.between(clock.key(labels.starts[row]), clock.key(labels.starts[row + 1]));
+    };
+    for (Row row = 1; row < last; ++row) {
+      if (step(row) != step(0)) return false;
+    }
+    return true;
+  }
+  const double step = (labels.starts[last] - labels.starts[0]) / last;
+  const double slack = std::min(clock.resolution(), step / 4);
+  for (Row row = 0; row < last; ++row) {
+    if (std::abs(labels.starts[row + 1] - labels.starts[row] - step) > slack) return false;
+  }
+  return true;
+}
 
 Scan scan_labels(const Labels& labels) {
   Scan scan;

@@ -37,9 +37,10 @@ class Timeline {
     return last == size() ? kNever : start(last);
   }
 
-  // A time as users are told it: past the data is the last bar.
+  // A time as users are told it. A count past the data ends at the last bar; an open label never.
   double reported(Time time) const {
-    return clock().stored(time == kNever ? start(size() - 1) : time);
+    const bool is_cut = time == kNever && !labels_.horizon.ends.exists();
+    return clock().stored(is_cut ? start(size() - 1) : time);
   }
 
   // A row reaches the bars before its limit, and then as many more as the purge counts.
@@ -47,7 +48,7 @@ class Timeline {
     const Time label_end = end(row);
     const Time purged = purged_end(row, label_end);
     const bool is_instant = clock().at(label_end) <= start(row);
-    return is_instant ? clock().after(purged) : clock().at(purged);
+    return is_instant || margins_.purge.is_counted ? clock().after(purged) : clock().at(purged);
   }
 
   bool holds(const RunSet& set, Row row) const {

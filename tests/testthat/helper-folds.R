@@ -7,7 +7,8 @@ train_of <- function(test, n, ...) purge_folds(list(list(test = test)), data = n
 is_compact <- function(folds) {
   stored <- if (is.data.frame(folds)) folds$splits else unclass(folds)
   fields <- if (is.data.frame(folds)) c("in_id", "out_id") else c("train", "test")
-  all(vapply(stored, function(fold) all(cpp_are_derived(.subset(fold, fields))), NA))
+  rows <- unlist(lapply(stored, .subset, fields), recursive = FALSE)
+  all(are_derived(rows) | vapply(rows, is.environment, NA))
 }
 
 days <- function(offsets) as.Date("2024-01-01") + offsets
@@ -66,5 +67,14 @@ outcome_of <- function(expr) {
     },
     purgefold_error = function(error) "refusal",
     error = function(error) paste(deparse(conditionCall(error))[[1]], conditionMessage(error))
+  )
+}
+
+# caret and tune's Gaussian processes match names partially.
+local_partial_matching <- function(frame = parent.frame()) {
+  withr::local_options(
+    warnPartialMatchDollar = FALSE,
+    warnPartialMatchArgs = FALSE,
+    .local_envir = frame
   )
 }

@@ -78,7 +78,7 @@ random_case <- function(seed, with_embargo = TRUE) {
   starts <- cumsum(c(0, rep(1, 7), sample(pick(1, 0:1, 0:4, c(rep(0, 9), 2)), n - 8, TRUE)))
   lengths <- sample(pick(0, 0:3, 1:30, c(1:8, 2000), c(1, 1, 1000)), n, TRUE)
   rows <- pick(seq_len(n), sample(n))
-  args <- list(prediction_times = starts[rows], purge = pick(0, 0, 2, 0.13, I(3)))
+  args <- list(prediction_times = starts[rows], purge = pick(0, 0, 2, 0.13, I(3)), series = FALSE)
   if (runif(1) < 0.7) {
     args$evaluation_times <- (starts + lengths)[rows]
   } else {

@@ -1,5 +1,4 @@
-# A list that lacks a field would answer for a longer one. Other packages' partial matches are not
-# ours to fix, and only warn.
+# A list that lacks a field would answer for a longer one.
 withr::local_options(
   warnPartialMatchDollar = TRUE,
   warnPartialMatchArgs = TRUE,

@@ -27,7 +27,10 @@ test_that("our splits are what rsample would have built", {
 
 test_that("the fingerprint follows the rows", {
   fingerprint <- function(...) rsample::.get_fingerprint(study_folds(...))
-  expect_identical(fingerprint(), attr(purged_kfold(study_data()["x"], purge = 3), "fingerprint"))
+  expect_identical(
+    fingerprint(),
+    attr(purged_kfold(study_data()["x"], purge = 3, prediction_times = .row), "fingerprint")
+  )
   others <- c(
     fingerprint(),
     fingerprint(embargo = 1),
@@ -45,6 +48,7 @@ test_that("an rset stays one only while it has all its folds, and stays compact"
     folds[2:1],
     vctrs::vec_slice(folds, 5:1),
     dplyr::mutate(folds, score = 1),
+    dplyr::mutate(folds, idx = 1:5, id_note = ""),
     dplyr::arrange(folds, dplyr::desc(id)),
     dplyr::relocate(folds, id),
     dplyr::left_join(folds, data.frame(id = "Fold1", score = 1), "id"),

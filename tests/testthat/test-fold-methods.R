@@ -56,33 +56,26 @@ test_that("changing an index vector never changes a fold", {
   expect_identical(folds[[2]]$train, c(1:4, 12:20))
 })
 
-test_that("times changed in place give an error, not other rows", {
-  skip_without("data.table")
-  # As if data.table had been loaded only after the folds were made.
-  local_mocked_bindings(snapshot = identity)
-  table <- data.table::data.table(start = as.double(1:200), end = 1:200 + 30)
-  folds <- purged_kfold(200, prediction_times = table$start, evaluation_times = table$end)
-  data.table::setorderv(table, "start", -1)
-  expect_input_error(folds[[3]]$train + 0L, "changed in place")
-  expect_input_error(audit_splitter(folds), "times were changed")
-})
-
 test_that("the engine holds up when R collects garbage at every step", {
   skip_on_cran()
   times <- c(5, 1, 4, 2, 6, 3, 8, 7, 7)
   work <- function() {
     folds <- purged_kfold(9, 2, embargo = 1, prediction_times = times, evaluation_times = times + 2)
-    plan <- provenance_plan(open_provenance(folds[[1]], NULL), NULL)
+    plan <- open_seal(seal_of(folds[[1]]), NULL)$plan
     rows <- list(sides(folds, "train"), sides(folds, "test"))
     # Only the calls into C++ are tortured, since R's own would take many minutes.
     gctorture(torture)
     on.exit(gctorture(FALSE))
-    derived <- cpp_derive(plan, identity)
+    derived <- cpp_derive(plan, 1:2, identity)
     list(
       cpp_scan(plan$timeline$labels),
       cpp_fresh(derived$train[[1]])[[1]],
       derived$test[[2]] + 0L,
-      cpp_stamp(list(a = NULL), list(derived$train), 0L, 1:2),
+      cpp_stamp(list(a = NULL), list(derived$train), 0L, 1:2, list(1L, 2L)),
+      cpp_pack_drafts(plan$timeline, rows[[1]], rows[[2]], identity),
+      cpp_count_in_series(plan$timeline, rep(1:3, 3), 3L, 1L, TRUE),
+      cpp_checksums(letters, 4L, 1L, 7L),
+      serialize(derived$train, NULL),
       cpp_measure(plan$timeline, rows[[1]], rows[[2]], NULL, identity),
       cpp_count_stages(plan, 1:2, rows[[1]], identity),
       cpp_leaks(plan$timeline, rows[[2]], rows[[2]], NULL, TRUE, identity),

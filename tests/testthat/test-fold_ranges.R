@@ -1,5 +1,12 @@
 test_that("ranges give each role's runs of bars", {
-  folds <- purged_kfold(24, 3, embargo = 1, prediction_times = rep(days(1:12), 2), horizon = 2)
+  folds <- purged_kfold(
+    24,
+    3,
+    embargo = 1,
+    prediction_times = rep(days(1:12), 2),
+    horizon = 2,
+    series = FALSE
+  )
   expect_identical(
     fold_ranges(folds[[2]]),
     data.frame(

@@ -32,7 +32,7 @@ test_that("any text is a span or our error", {
     text <- paste(sample(pieces, sample(0:4, 1), TRUE, c(6, 2, 6, rep(1, 22))), collapse = "")
     outcome_of(purged_kfold(50, purge = text, prediction_times = times))
   })
-  expect_setequal(outcomes, c("result", "refusal"))
+  expect_identical(sort(unique(outcomes)), c("refusal", "result"))
 })
 
 odd_values <- function() {
@@ -122,7 +122,10 @@ fuzz_calls_folds <- function() {
     purged_group_kfold = c(list(data = 30, groups = rep(1:6, each = 5)), labels),
     combinatorial_purged_cv = c(list(data = 30), labels),
     purge_folds = c(list(folds = list(list(test = 1:5))), labels),
+    purged_kfold = list(data = folds[[1]], n_splits = 2),
+    walk_forward = list(data = as_rset(folds, data)$splits[[1]], train = 8, test = 4),
     audit_splitter = list(folds = folds),
+    assert_no_leakage = list(folds = folds),
     find_leaks = list(folds = fold[1:2], horizon = 2),
     fold_indices = list(folds = folds),
     fold_ranges = list(folds = folds),
@@ -198,5 +201,5 @@ test_that("any value of any argument gives a result or our error", {
       }
     }
   }
-  expect_setequal(outcomes, c("result", "refusal"))
+  expect_identical(sort(unique(outcomes)), c("refusal", "result"))
 })

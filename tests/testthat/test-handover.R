@@ -1,6 +1,7 @@
 test_that("caret trains and tests on exactly our rows", {
   skip_on_cran()
   skip_without("caret")
+  local_partial_matching()
   data <- study_data()
   folds <- study_folds(embargo = 2)
   trained <- list()

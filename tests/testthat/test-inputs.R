@@ -9,7 +9,7 @@ test_that("a column is bare, a string, an expression or a vector", {
   expect_identical(both_of(purged_kfold(data, prediction_times = "day", horizon = 3)), expected)
   expect_identical(both_of(purged_kfold(data, prediction_times = name, horizon = 3)), expected)
   expect_identical(both_of(purged_kfold(data, prediction_times = data$day, horizon = 3)), expected)
-  expect_identical(both_of(purged_kfold(data["x"], horizon = 3)), expected)
+  expect_identical(both_of(purged_kfold(data["x"], prediction_times = .row, horizon = 3)), expected)
 })
 
 test_that("an index is the default time", {
@@ -42,13 +42,10 @@ test_that("the defaults cannot leak in silence", {
   data <- study_data(20)
   expect_snapshot({
     refusal(purged_kfold(data, horizon = 2))
-    refusal(walk_forward(
-      data.frame(`{when}` = c(NA, format(days(1:19))), check.names = FALSE),
-      5,
-      5
-    ))
+    refusal(walk_forward(data, 5, 5, prediction_times = day))
+    refusal(train_test_split(data, 5, prediction_times = day))
     refusal(purged_kfold(data, prediction_times = day))
-    refusal(purged_kfold(data["x"]))
+    refusal(purged_kfold(data["x"], prediction_times = .row))
     refusal(combinatorial_purged_cv(20, prediction_times = data$day))
     refusal(walk_forward(data, 5, 5, prediction_times = day, evaluation_times = data$ends))
   })
@@ -82,9 +79,9 @@ test_that("index lists load neither rsample nor ggplot2", {
   expect_identical(intersect(c("rsample", "ggplot2"), loaded), character())
 })
 
-test_that("dates in a factor count as a time column", {
+test_that("a frame must name its times, whatever they look like", {
   frame <- data.frame(day = factor(format(days(1:6))))
   expect_input_error(train_test_split(frame, 2), "prediction_times")
-  split <- train_test_split(frame[6:1, , drop = FALSE], 2, prediction_times = day)
+  split <- train_test_split(frame[6:1, , drop = FALSE], 2, 0, prediction_times = day)
   expect_identical(sides(split, "test"), list(1:2))
 })

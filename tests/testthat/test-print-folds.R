@@ -10,7 +10,7 @@ test_that("printing says how labels and spans were read, and what was removed", 
       evaluation_times = days(3:102)
     )
     purged_kfold(20, 2, I(0.5), 2, embargo_from = "test", prediction_times = 1:20 / 4)[[2]]
-    train_test_split(data.frame(x = 1:10), 0.25)
+    train_test_split(data.frame(x = 1:10), 0.25, 0, prediction_times = .row)
     fold_indices(list(train = 1:3, test = 4))
     purged_kfold(10)[0]
   })

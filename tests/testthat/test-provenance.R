@@ -2,42 +2,115 @@ saved_folds <- function() {
   data <- study_data(40)[40:1, ]
   list(
     kfold = purged_kfold(40, 3, "1 month", 0.05, prediction_times = days(7 * 1:40), horizon = 2),
-    walk = study_folds(walk_forward, "2 weeks", "1 week", data = data),
+    walk = study_folds(walk_forward, "2 weeks", "1 week", partial = TRUE, data = data),
     cells = study_folds(purged_group_kfold, row %% 2, 2, time_blocks = 2, data = data),
     listed = purge_folds(list(list(train = c(1, 1, 5:9), test = 4)), horizon = 2)
   )
 }
 
-test_that("folds and audits saved in format 1 still open whole", {
-  saved <- readRDS(test_path("fixtures", "format-1.rds"))
+# The words under the verdict say more than they did, and there may be new columns.
+expect_same_audit <- function(audit, saved) {
+  testthat::expect_identical(.subset(audit, names(saved)), .subset(saved, names(saved)))
+}
+
+test_that("folds and audits saved in formats 1 and 2 still open whole", {
   fresh <- saved_folds()
-  expect_identical(lapply(saved$folds, both_of), lapply(fresh, both_of))
-  expect_identical(lapply(saved$folds, audit_splitter), lapply(fresh, audit_splitter))
-  expect_identical(saved$audit, audit_splitter(fresh$cells))
+  for (file in c("format-1.rds", "format-2.rds")) {
+    saved <- readRDS(test_path("fixtures", file))
+    expect_identical(lapply(saved$folds, both_of), lapply(fresh, both_of))
+    Map(expect_same_audit, lapply(saved$folds, audit_splitter), lapply(fresh, audit_splitter))
+    expect_same_audit(audit_splitter(fresh$cells), saved$audit)
+    expect_output(print(saved$audit), "No leakage in 4 folds")
+    expect_identical(rsample::analysis(saved$folds$walk$splits[[1]])$row, 17:7)
+    again <- unserialize(serialize(lapply(saved$folds, fold_indices), NULL))
+    Map(expect_same_audit, lapply(again, audit_splitter), lapply(fresh, audit_splitter))
+  }
 })
 
-test_that("saved folds give the same rows without purgefold, and the same audit with it", {
+test_that("format 1 opens whole, also where the call that made it is now refused", {
+  skip_without("tune", "yardstick")
+  saved <- readRDS(test_path("fixtures", "format-1-refused.rds"))
+  rows <- function(folds) lapply(fold_indices(folds), function(fold) list(fold$train, fold$test))
+  expect_identical(lapply(saved$folds, rows), saved$rows)
+  Map(expect_same_audit, lapply(saved$folds, audit_splitter), saved$audits)
+  expect_output(lapply(c(saved$folds, saved$audits, list(saved$paths)), print), "backtest paths")
+  expect_identical(backtest_paths(saved$folds$results)$.pred, saved$paths$.pred)
+  split <- saved$folds$counted$splits[[1]]
+  expect_identical(
+    rsample::analysis(split),
+    vctrs::vec_slice(split$data, saved$rows$counted[[1]][[1]])
+  )
+  expect_identical(audit_splitter(train_test_split(split, 2))$leaking_rows, 0L)
+})
+
+test_that("without purgefold, index lists give their rows, and rsets fail but lose nothing", {
   skip_without_workers("callr")
   folds <- saved_folds()
-  file <- withr::local_tempfile()
-  saveRDS(folds, file)
-  read_bare <- function(file) {
+  files <- c(withr::local_tempfile(), withr::local_tempfile())
+  saveRDS(folds, files[[1]])
+  read_bare <- function(files) {
+    loadNamespace("rsample")
     assign(".lib.loc", .Library, envir = environment(.libPaths))
-    folds <- suppressWarnings(readRDS(file))
+    folds <- suppressWarnings(readRDS(files[[1]]))
+    saveRDS(folds, files[[2]])
+    fails <- function(use) inherits(try(use(folds$walk$splits[[1]]), silent = TRUE), "try-error")
     list(
       has_package = isNamespaceLoaded("purgefold"),
       kfold = lapply(folds$kfold, function(fold) fold$train),
-      walk = lapply(folds$walk$splits, function(split) split$out_id)
+      fails = c(fails(rsample::analysis), fails(rsample::assessment))
     )
   }
-  expected <- list(
-    has_package = FALSE,
-    kfold = sides(folds$kfold, "train"),
-    walk = sides(folds$walk, "test")
+  expected <- list(has_package = FALSE, kfold = sides(folds$kfold, "train"), fails = c(TRUE, TRUE))
+  expect_identical(callr::r(read_bare, list(files)), expected)
+  for (file in files) {
+    audits <- callr::r(function(file) lapply(readRDS(file), purgefold::audit_splitter), list(file))
+    expect_identical(audits, lapply(folds, audit_splitter))
+  }
+})
+
+wide_frame <- function(n) {
+  set.seed(1)
+  data.frame(day = days(sample(n) %/% 4), matrix(stats::rnorm(18 * n), n), end = days(n))
+}
+
+bytes <- function(x) length(serialize(x, NULL))
+
+test_that("an rset holds its data once, and no row numbers", {
+  data <- wide_frame(5000)
+  data$end <- data$day + 5
+  folds <- combinatorial_purged_cv(data, 10, prediction_times = day, evaluation_times = end)
+  expect_lt(bytes(folds), 1.1 * bytes(data))
+  expect_lt(bytes(folds$splits[[1]]), 1.01 * bytes(data))
+  expect_lt(bytes(purge_folds(folds, embargo = 3)$splits[[1]]), 1.01 * bytes(data))
+  expect_lt(
+    bytes(as_rset(unserialize(serialize(fold_indices(folds), NULL)), data)),
+    1.1 * bytes(data)
   )
-  expect_identical(callr::r(read_bare, list(file)), expected)
-  audits <- callr::r(function(file) lapply(readRDS(file), purgefold::audit_splitter), list(file))
-  expect_identical(audits, lapply(folds, audit_splitter))
+  grouped <- purged_group_kfold(data, day, prediction_times = day, evaluation_times = end)
+  expect_lt(bytes(grouped$splits[[1]]), 1.02 * bytes(data))
+  for (rset in list(folds, grouped, purge_folds(folds, embargo = 3))) {
+    loaded <- unserialize(serialize(rset, NULL))
+    expect_identical(rsample::analysis(loaded$splits[[3]]), rsample::analysis(rset$splits[[3]]))
+    expect_identical(audit_splitter(loaded), audit_splitter(rset))
+    expect_true(all.equal(loaded, rset))
+  }
+})
+
+test_that("a repaired fold carries no other fold's rows", {
+  repaired <- purge_folds(combinatorial_purged_cv(2e4, 16, 2, horizon = 5), embargo = 3)
+  expect_lt(bytes(repaired[[1]]), 4 * 2e4 + 5000)
+  alone <- unserialize(serialize(repaired[[7]], NULL))
+  expect_same_audit(audit_splitter(alone)[-1], audit_splitter(repaired)[7, -1])
+})
+
+test_that("saving and comparing leave no fold expanded", {
+  folds <- purged_kfold(30000, 3, horizon = 4)
+  for (copy in list(serialize(folds, NULL), serialize(folds, NULL, xdr = FALSE))) {
+    expect_true(all.equal(unserialize(copy), folds))
+  }
+  expect_type(all.equal(folds, purged_kfold(30000, 3, horizon = 5)), "character")
+  expect_true(is_compact(folds))
+  expect_identical(folds[[3]]$test, 20001:30000)
 })
 
 test_that("the labels are saved once, not for each fold", {
@@ -75,41 +148,44 @@ test_that("damaged folds give a result or our error, never a crash", {
   outcomes <- character()
   for (folds in lapply(saved_folds(), fold_indices)) {
     fold <- unserialize(serialize(folds[[1]], NULL))
-    fields <- as.list(attr(fold, "recipe"))
+    fields <- as.list(attr(fold, "provenance"))
     for (place in places_in(fields)) {
       for (damage in sample(damages, if (identical(Sys.getenv("NOT_CRAN"), "true")) 9 else 1)) {
         damaged <- fields
         damaged[[place]] <- damage(fields[[place]])
-        attr(fold, "recipe") <- list2env(damaged)
+        attr(fold, "provenance") <- list2env(damaged)
         outcome <- outcome_of(utils::capture.output(pick(uses[[1]], sample(uses, 1)[[1]])(fold)))
         outcomes <- c(outcomes, outcome)
       }
     }
   }
-  expect_setequal(outcomes, c("result", "refusal"))
+  expect_identical(sort(unique(outcomes)), c("refusal", "result"))
 })
 
 test_that("damage and later formats are named", {
   fold <- purged_kfold(10, purge = 1)[[1]]
-  with_recipe <- function(...) {
-    attr(fold, "recipe") <- list2env(utils::modifyList(as.list(attr(fold, "recipe")), list(...)))
+  with_fields <- function(...) {
+    attr(fold, "provenance") <- list2env(utils::modifyList(
+      as.list(attr(fold, "provenance")),
+      list(...)
+    ))
     fold
   }
   split <- study_folds()$splits[[1]]
   split$data <- split$data[1:5, ]
   expect_snapshot({
-    refusal(audit_splitter(with_recipe(format = 2L)))
-    refusal(audit_splitter(with_recipe(scheme = list(offsets = 0L))))
+    refusal(audit_splitter(with_fields(format = 3L)))
+    refusal(audit_splitter(with_fields(scheme = list(edges = 0L))))
     refusal(audit_splitter(structure(fold, fold = 9L)))
-    refusal(audit_splitter(structure(fold, recipe = 1)))
+    refusal(audit_splitter(structure(fold, provenance = 1)))
     refusal(audit_splitter(split))
   })
 })
 
 test_that("a scheme that is not known is an error", {
   fold <- purged_kfold(10, purge = 1)[[1]]
-  fields <- as.list(attr(fold, "recipe"))
+  fields <- as.list(attr(fold, "provenance"))
   fields$scheme$kind <- "spiral"
-  attr(fold, "recipe") <- list2env(fields)
+  attr(fold, "provenance") <- list2env(fields)
   expect_input_error(audit_splitter(fold), "scheme is not known")
 })

@@ -46,15 +46,42 @@ test_that("tied groups go by value, whatever their class or the rows' order", {
 test_that("empty cells are dropped, and bad groups are refused", {
   data <- data.frame(patient = rep(c("a", "b", "c"), each = 4), visit = 1:12)
   expect_snapshot({
-    folds <- purged_group_kfold(data, patient, 3, purge = 0, time_blocks = 3)
+    folds <- purged_group_kfold(
+      data,
+      patient,
+      3,
+      purge = 0,
+      prediction_times = visit,
+      time_blocks = 3
+    )
     refusal(purged_group_kfold(data))
-    refusal(purged_group_kfold(data, patient, 4, purge = 0))
-    refusal(purged_group_kfold(data, replace(patient, 2:3, NA), 2, purge = 0))
-    refusal(purged_group_kfold(data, list(1), 2, purge = 0))
-    refusal(purged_group_kfold(data, 1:3, 2, purge = 0))
-    refusal(purged_group_kfold(data, patient, 2, purge = 0, time_blocks = 13))
+    refusal(purged_group_kfold(data, patient, 4, purge = 0, prediction_times = visit))
+    refusal(purged_group_kfold(
+      data,
+      replace(patient, 2:3, NA),
+      2,
+      purge = 0,
+      prediction_times = visit
+    ))
+    refusal(purged_group_kfold(data, list(1), 2, purge = 0, prediction_times = visit))
+    refusal(purged_group_kfold(data, 1:3, 2, purge = 0, prediction_times = visit))
+    refusal(purged_group_kfold(
+      data,
+      patient,
+      2,
+      purge = 0,
+      prediction_times = visit,
+      time_blocks = 13
+    ))
     refusal(purged_group_kfold(data, patient, 2000, time_blocks = 2000))
-    refusal(purged_group_kfold(data, patient, 3, prediction_times = visit %% 4, horizon = 1))
+    refusal(purged_group_kfold(
+      data,
+      patient,
+      3,
+      prediction_times = visit %% 4,
+      horizon = 1,
+      series = FALSE
+    ))
   })
   expect_identical(sides(folds, "test"), list(1:4, 5:8, 9:12))
 })

@@ -39,7 +39,7 @@ test_that("the result's form follows the data's", {
   expect_s3_class(folds[[1]], "purgefold_fold")
   expect_identical(both_of(folds), list(train = list(7:10, 1:4), test = list(1:5, 6:10)))
   expect_identical(both_of(purged_kfold(matrix(0, 10, 3), 2, purge = 1)), both_of(folds))
-  rset <- purged_kfold(data.frame(x = 1:10), 2, purge = 1)
+  rset <- purged_kfold(data.frame(x = 1:10), 2, purge = 1, prediction_times = x)
   expect_s3_class(rset, "rset")
   expect_identical(both_of(rset), both_of(folds))
 })
@@ -55,7 +55,7 @@ test_that("the largest row count costs nothing", {
 test_that("an empty fold warns in an index list, and stops an rset", {
   expect_snapshot({
     folds <- purged_kfold(9, 3, purge = 3)
-    refusal(purged_kfold(data.frame(x = 1:9), 3, purge = 1, embargo = 9))
+    refusal(purged_kfold(data.frame(x = 1:9), 3, purge = 1, embargo = 9, prediction_times = x))
   })
   expect_identical(audit_splitter(folds)$train_nonempty, c(TRUE, FALSE, TRUE))
 })

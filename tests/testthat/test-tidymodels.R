@@ -38,6 +38,7 @@ test_that("tune runs with the package not attached", {
 
 test_that("Bayesian search uses exactly our rows", {
   skip_on_cran()
+  local_partial_matching()
   folds <- study_folds(n_splits = 3)
   results <- suppressMessages(tune::tune_bayes(
     tree_workflow(),

@@ -14,7 +14,7 @@ test_that("the holdout agrees with the oracle", {
 })
 
 test_that("a tie is not cut in two", {
-  expect_identical(train_test_split(9, 1, prediction_times = rep(1:3, each = 3))$test, 7:9)
+  expect_identical(train_test_split(9, 1, 0, prediction_times = rep(1:3, each = 3))$test, 7:9)
 })
 
 test_that("unsorted rows do not train on the future", {
@@ -26,7 +26,7 @@ test_that("unsorted rows do not train on the future", {
 
 test_that("the test size is a count, a rounded share, a duration or a time", {
   tested <- function(size, times = days(0:9)) {
-    train_test_split(10, size, prediction_times = times)$test
+    train_test_split(10, size, 0, prediction_times = times)$test
   }
   expect_identical(tested(1), 10L)
   expect_identical(tested(0), integer())
@@ -57,9 +57,9 @@ test_that("bad arguments are refused", {
     refusal(train_test_split(10, 2, gap = 0.01))
     refusal(train_test_split(10, 2, gap = -5))
     refusal(train_test_split(10, 2, gap = 8))
-    refusal(train_test_split(data.frame(x = 1:10), 0))
-    refusal(train_test_split(10, "2025-01-01", prediction_times = days(0:9)))
-    refusal(train_test_split(10, days(1:2), prediction_times = days(0:9)))
-    refusal(train_test_split(10, new_york("2024-01-05"), prediction_times = days(0:9)))
+    refusal(train_test_split(data.frame(x = 1:10), 0, 0, prediction_times = x))
+    refusal(train_test_split(10, "2025-01-01", 0, prediction_times = days(0:9)))
+    refusal(train_test_split(10, days(1:2), 0, prediction_times = days(0:9)))
+    refusal(train_test_split(10, test_start = 5, gap = 0, prediction_times = days(0:9)))
   })
 })

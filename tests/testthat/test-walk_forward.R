@@ -49,7 +49,15 @@ test_that("timed windows and their audit agree with the oracle", {
     step <- pick(1, test) + max(case$starts) %/% 100
     window <- pick("rolling", "expanding", "refill")
     starts <- seq(train, max(case$starts), by = step)
-    folds <- split_case(walk_forward, case, I(train), I(test), I(step), window = window)
+    folds <- split_case(
+      walk_forward,
+      case,
+      I(train),
+      I(test),
+      I(step),
+      window = window,
+      partial = TRUE
+    )
     expect_oracle_folds(
       folds,
       case,
@@ -70,28 +78,44 @@ test_that("n_splits windows end at the last bar", {
   expect_identical(both_of(folds), list(train = list(1L, 1:4, 1:7), test = list(2:4, 5:7, 8:10)))
   expect_identical(sides(walk_forward(10, 5, 3, n_splits = 3), "train"), list(1L, 1:4, 3:7))
 
-  timed <- function(...) sides(walk_forward(91, ..., prediction_times = days(0:90)), "test")
+  timed <- function(...) {
+    sides(walk_forward(91, ..., purge = 0, prediction_times = days(0:90)), "test")
+  }
   expect_identical(timed("2 months", "1 month", n_splits = 2), list(32:60, 61:91))
   expect_identical(timed(test = "1 week", n_splits = 2, window = "expanding"), list(78:84, 85:91))
 })
 
 test_that("windows in a gap are skipped", {
   expect_warning(
-    folds <- walk_forward(5, "2 days", "1 day", prediction_times = days(c(1, 2, 3, 7, 8))),
+    folds <- walk_forward(
+      5,
+      "2 days",
+      "1 day",
+      purge = 0,
+      prediction_times = days(c(1, 2, 3, 7, 8))
+    ),
     class = "purgefold_warning"
   )
   expect_identical(both_of(folds), list(train = list(1:2, integer(), 4L), test = list(3L, 4L, 5L)))
 
   # Years of empty milliseconds are never listed.
   times <- new_york("2020-01-01") + c(0, 1, 1e8, 2e8)
-  folds <- walk_forward(4, "1 s", "1 ms", window = "expanding", prediction_times = times)
+  folds <- walk_forward(4, "1 s", "1 ms", window = "expanding", purge = 0, prediction_times = times)
   expect_identical(sides(folds, "test"), list(2L, 3L, 4L))
 })
 
 test_that("timed windows start on their unit's boundaries", {
   times <- days(9:800)
   starts <- function(train, test, ...) {
-    folds <- walk_forward(length(times), train, test, ..., prediction_times = times)
+    folds <- walk_forward(
+      length(times),
+      train,
+      test,
+      ...,
+      partial = TRUE,
+      purge = 0,
+      prediction_times = times
+    )
     format(audit_splitter(folds)$test_time_envelope_start[1:2])
   }
   expect_identical(starts("10 days", "2 days"), c("2024-01-20", "2024-01-22"))
@@ -101,7 +125,14 @@ test_that("timed windows start on their unit's boundaries", {
   expect_identical(starts("10 days", "1 year"), c("2025-01-01", "2026-01-01"))
 
   # From 31 January, months are counted from the origin and do not stick at the 29th.
-  folds <- walk_forward(length(times), "21 days", "1 day", "1 month", prediction_times = times)
+  folds <- walk_forward(
+    length(times),
+    "21 days",
+    "1 day",
+    "1 month",
+    purge = 0,
+    prediction_times = times
+  )
   expect_identical(
     format(times[unlist(sides(folds[1:3], "test"))]),
     c("2024-01-31", "2024-02-29", "2024-03-31")
@@ -110,7 +141,10 @@ test_that("timed windows start on their unit's boundaries", {
 
 test_that("daily windows follow the clock through a change", {
   sizes <- function(times) {
-    lengths(sides(walk_forward(length(times), "1 day", "1 day", prediction_times = times), "test"))
+    lengths(sides(
+      walk_forward(length(times), "1 day", "1 day", purge = 0, prediction_times = times),
+      "test"
+    ))
   }
   expect_identical(sizes(new_york("2024-03-08") + 3600 * 0:94), c(24L, 23L, 24L))
   # This origin's midnight does not exist.
@@ -138,7 +172,7 @@ test_that("bad windows are refused", {
     refusal(walk_forward(20, 5, 5, window = "sliding"))
     refusal(walk_forward(20, 5, 5, partial = NA))
     refusal(walk_forward(2e9, 5, 1))
-    refusal(walk_forward(20, 5, "1 day", prediction_times = days(1:20)))
-    refusal(walk_forward(20, "1 year", "1 day", prediction_times = days(1:20)))
+    refusal(walk_forward(20, 5, "1 day", 2, purge = 0, prediction_times = days(1:20)))
+    refusal(walk_forward(20, "1 year", "1 day", purge = 0, prediction_times = days(1:20)))
   })
 })

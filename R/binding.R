@@ -1,0 +1,195 @@
+# Folds are bound to their data: when a frame no longer agrees with their labels, they say so.
+#
+# sources    a `new_source()` for each argument that gave a value for each row
+# checksums  of each column that a source reads
+# witness    checksums of a few values in other columns, for sources that read none
+#
+# Folds that have never met a frame have no witness.
+new_binding <- function(sources = list(), checksums = list(), witness = NULL) {
+  list(sources = sources, checksums = checksums, witness = witness)
+}
+
+chunk_rows <- 4096L
+
+bind_frame <- function(sources, data) {
+  if (!is.data.frame(data)) {
+    return(new_binding(sources))
+  }
+  reads <- unique(unlist(lapply(sources, `[[`, "reads"), use.names = FALSE))
+  columns <- .subset(data, intersect(reads, names(data)))
+  new_binding(sources, lapply(columns, column_checksums), frame_witness(data))
+}
+
+is_summable <- function(x) typeof(x) %in% c("logical", "integer", "double", "character")
+
+# With `rows`, only of the chunks from their first to their last.
+column_checksums <- function(column, rows = NULL) {
+  fields <- if (inherits(column, c("POSIXlt", "vctrs_rcrd"))) unclass(column) else list(column)
+  lapply(unname(Filter(is_summable, fields)), function(values) {
+    chunks <- chunks_of(rows %||% c(1, length(values)))
+    checksums(values, chunk_rows, chunks[[1]], chunks[[2]])
+  })
+}
+
+chunks_of <- function(rows) (range(rows) - 1) %/% chunk_rows + 1
+
+is_unchanged <- function(column, sums, rows) {
+  if (!is.null(rows)) {
+    chunks <- chunks_of(rows)
+    sums <- lapply(sums, `[`, chunks[[1]]:chunks[[2]])
+  }
+  identical(column_checksums(column, rows), sums)
+}
+
+frame_witness <- function(data, columns = utils::head(names(data), 16)) {
+  rows <- evenly_spaced(nrow(data), 32)
+  columns <- Filter(is_summable, .subset(data, intersect(columns, names(data))))
+  lapply(columns, function(column) checksums(.subset(column, rows), 1L))
+}
+
+# The binding of folds to a frame that agrees with them.
+rebind <- function(provenance, data, call) bind_frame(check_frame(provenance, data, call), data)
+
+# Stops unless `data` agrees with what the folds remember, but for the arguments in `replaced`.
+# `rows` are all that will be read. Gives the sources as they are in this frame.
+check_frame <- function(provenance, data, call, replaced = NULL, rows = NULL) {
+  binding <- provenance$binding
+  if (!is.data.frame(data) || is.null(provenance$labels)) {
+    return(binding$sources %||% list())
+  }
+  args <- c(
+    "prediction_times",
+    if (has_end_column(provenance$labels)) "evaluation_times",
+    if (length(provenance$series) > 1) "series",
+    if (!is.null(provenance$groups)) "groups"
+  )
+  args <- setdiff(args, replaced)
+  sources <- binding$sources %||% list()
+  found <- lapply(args, locate_source, provenance, data, rows, call)
+  if (any(lengths(lapply(found, `[[`, "reads")) == 0)) {
+    check_witness(binding$witness, data, call)
+  }
+  is_named <- args %in% names(sources) | lengths(lapply(found, `[[`, "column")) > 0
+  sources[args[is_named]] <- found[is_named]
+  sources
+}
+
+# The source of `arg` in `data`. It reads no column if the frame cannot vouch for it.
+locate_source <- function(arg, provenance, data, rows, call) {
+  binding <- provenance$binding
+  source <- binding$sources[[arg]] %||% new_source()
+  is_new <- is.null(binding$witness)
+  column <- source$column %||% if (is_new) column_named_by(source$code)
+  reads <- column %||% source$reads
+  for (name in intersect(reads, names(data))) {
+    is_same <- is_unchanged(data[[name]], binding$checksums[[name]], rows) ||
+      (!is.null(column) && relation(data[[name]], arg, provenance) == "same")
+    if (!is_same) stop_other_frame(name, call)
+  }
+  if (length(reads) > 0 && all(reads %in% names(data))) {
+    return(new_source(source$code, column, reads))
+  }
+  new_source(source$code, if (is_new) search_columns(arg, provenance, data, call))
+}
+
+# "day" for `frame$day` or `frame[["day"]]`.
+column_named_by <- function(code) {
+  if (rlang::is_call(code, "$") || (rlang::is_call(code, "[[") && rlang::is_string(code[[3]]))) {
+    as.character(code[[3]])
+  }
+}
+
+# Values that were given as a vector may be in any column.
+search_columns <- function(arg, provenance, data, call) {
+  if (arg == "prediction_times" && is.null(provenance$labels$start)) {
+    return(NULL)
+  }
+  remembered <- remembered_values(arg, provenance)
+  relations <- vapply(data, relation, "", arg, provenance, remembered)
+  if (!"same" %in% relations && "moved" %in% relations) {
+    stop_other_frame(names(data)[match("moved", relations)], call)
+  }
+  if ("same" %in% relations) names(data)[match("same", relations)]
+}
+
+remembered_values <- function(arg, provenance) {
+  if (arg %in% c("series", "groups")) {
+    return(provenance[[arg]])
+  }
+  times <- given_times(provenance$labels)[[if (arg == "prediction_times") "starts" else "ends"]]
+  comparable_times(times)
+}
+
+comparable_times <- function(times) {
+  if (clock_of(times$type) == "ticks") as_ticks(times$values) else as.double(bare(times$values))
+}
+
+# Whether `column` holds the "same" values as `arg` did, those values "moved", or "other" ones.
+relation <- function(column, arg, provenance, remembered = remembered_values(arg, provenance)) {
+  if (arg %in% c("series", "groups")) {
+    if (!is_summable(column) || !is.null(dim(column))) {
+      return("other")
+    }
+    # Names that were turned into codes still make the same groups.
+    is_same <- identical(vctrs::vec_group_id(column), vctrs::vec_group_id(remembered))
+  } else {
+    column <- column_as_times(column, provenance$labels$type)
+    is_same <- identical(column, remembered, num.eq = !is.object(column), single.NA = FALSE)
+  }
+  if (is_same) {
+    "same"
+  } else if (is_rearranged(column, remembered)) {
+    "moved"
+  } else {
+    "other"
+  }
+}
+
+# NULL unless `column` holds times of this type.
+column_as_times <- function(column, type) {
+  is_readable <- is_iso_text(column) ||
+    inherits(column, c(time_classes, "integer64", "ts", "AsIs")) ||
+    (is.numeric(column) && !is.object(column))
+  times <- if (is_readable) {
+    tryCatch(read_times(column, "", NULL), purgefold_error = function(e) NULL)
+  }
+  if (identical(times$type$kind, type$kind)) comparable_times(times)
+}
+
+# Any column of row numbers is a rearrangement of any other, which shows nothing.
+is_rearranged <- function(column, remembered) {
+  if (!identical(class(column), class(remembered)) || anyNA(column)) {
+    return(FALSE)
+  }
+  values <- vctrs::vec_unique(remembered)
+  counts <- function(x) tabulate(vctrs::vec_match(x, values), length(values))
+  is_numbering <- is.numeric(values) &&
+    length(values) == length(remembered) &&
+    !is.object(values) &&
+    identical(range(values), c(1, length(values)))
+  vctrs::vec_in(column[1], values) && !is_numbering && identical(counts(column), counts(remembered))
+}
+
+# A column whose witnessed values are all still there, in other rows, has moved. One that was only
+# changed has not. Since a predictor may be shuffled on purpose, columns that tell the rows apart
+# and have stayed outvote it.
+check_witness <- function(witness, data, call) {
+  now <- frame_witness(data, names(witness))
+  witness <- witness[names(now)]
+  has_stayed <- as.logical(Map(identical, witness, now))
+  has_moved <- function(name) all(witness[[name]] %in% checksums(data[[name]], 1L))
+  moved <- Filter(has_moved, names(now)[!has_stayed])
+  if (length(moved) > sum(vapply(witness[has_stayed], anyDuplicated, 1L) == 0)) {
+    stop_other_frame(moved[[1]], call)
+  }
+}
+
+stop_other_frame <- function(column, call) {
+  stop_input(
+    "The data no longer agrees with the folds: {.field {column}} is not as it was when they were
+     made.",
+    i = "Folds hold row numbers, so sorting, merging or editing these columns changes what they mean.",
+    i = "Make the folds again from the data as it is now.",
+    call = call
+  )
+}

@@ -1,0 +1,85 @@
+# The folds of caret, xgboost and mlr3 as parts, with the rows that those packages really use.
+
+caret_parts <- function(control, call) {
+  train <- control[["index"]]
+  test <- control[["indexOut"]] %||% caret_tests(control, length(train), call)
+  if (!is.list(train) || !is.list(test) || length(train) != length(test) || length(train) == 0) {
+    stop_input(
+      "{.arg folds} must have a list {.field index}, and if it has {.field indexOut}, one as long.",
+      i = "Without {.field index}, caret draws its folds in {.fn train}. Give the trained model.",
+      call = call
+    )
+  }
+  id <- given_ids(names(train)) %||% default_ids(length(train))
+  list(new_part(unname(train), unname(test), id))
+}
+
+# Without `indexOut`, time slices test the `horizon` rows after each window, and other methods all
+# other rows.
+caret_tests <- function(control, n_folds, call) {
+  if (!identical(tolower(control[["method"]]), "timeslice")) {
+    return(vector("list", n_folds))
+  }
+  settings <- list(control[["initialWindow"]], control[["horizon"]], control[["skip"]] %||% 0)
+  if (!all(vapply(settings, is_number, NA))) {
+    stop_input(
+      "{.arg folds} has time slices, but no {.field indexOut} or {.field initialWindow}.",
+      i = "Give the trained model.",
+      call = call
+    )
+  }
+  ends <- settings[[1]] + (settings[[3]] + 1) * (seq_len(n_folds) - 1)
+  lapply(ends, `+`, seq_len(settings[[2]]))
+}
+
+# A model's folds number the rows that were left after its `na.action`.
+trained_caret_parts <- function(model, data, call) {
+  if (!is.null(model$call[["subset"]])) {
+    stop_input(
+      "{.arg folds} was trained with {.arg subset}, so its rows are not those of the data.",
+      i = "Give its {.field control}, with that subset as {.arg data}.",
+      call = call
+    )
+  }
+  part <- caret_parts(model$control, call)[[1]]
+  omitted <- as.integer(model[["na.action"]])
+  n <- nrow(model[["trainingData"]]) %||% nrow(data)
+  if (
+    length(omitted) == 0 || identical(nrow(data), nrow(model[["trainingData"]]) - length(omitted))
+  ) {
+    return(list(part))
+  }
+  used <- seq_len(n %||% (max(unlist(part[c("train", "test")])) + length(omitted)))[-omitted]
+  renumber <- function(side) lapply(side, function(rows) used[rows[rows <= length(used)]])
+  list(new_part(renumber(part$train), renumber(part$test), part$id, n = n))
+}
+
+# Without `train_folds`, xgboost trains on the other folds' test rows.
+xgboost_parts <- function(folds, call) {
+  test <- unname(folds[["folds"]])
+  train <- folds[["train_folds"]] %||% lapply(seq_along(test), function(i) unlist(test[-i]))
+  if (!is.list(train) || length(train) != length(test) || length(test) == 0) {
+    stop_input("{.field folds} and {.field train_folds} must be lists of one length.", call = call)
+  }
+  id <- given_ids(names(folds[["folds"]])) %||% default_ids(length(test))
+  list(new_part(unname(train), test, id))
+}
+
+# A resampling holds row ids. They are positions unless the task says otherwise.
+mlr3_parts <- function(resampling, task, call) {
+  if (!resampling$is_instantiated) {
+    stop_input(
+      "{.arg folds} is an mlr3 resampling that has no rows yet.",
+      i = "Call {.code $instantiate(task)} on it first.",
+      call = call
+    )
+  }
+  iterations <- seq_len(resampling$iters)
+  rows <- function(get) {
+    lapply(iterations, function(i) {
+      if (inherits(task, "Task")) match(get(i), task$row_ids) else get(i)
+    })
+  }
+  n <- if (inherits(task, "Task")) task$nrow
+  list(new_part(rows(resampling$train_set), rows(resampling$test_set), n = n))
+}

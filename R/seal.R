@@ -1,0 +1,174 @@
+# How folds hold their provenance: sealed in an environment, so that they all share one copy, in
+# memory and on disk. Besides the provenance it holds:
+#
+# format   the saved format
+# data     for splits, their data frame
+# in_data  the columns of that frame which stand in for times, series and groups, by argument
+# opened   a pocket with the whole provenance and its plan, which is filled again after loading
+
+saved_format <- 2L
+
+seal_provenance <- function(provenance, plan, data = NULL) {
+  in_data <- if (!is.null(data)) columns_in_data(provenance, data)
+  fields <- c(
+    if (length(in_data) > 0) without_columns(provenance, names(in_data)) else provenance,
+    list(format = saved_format, data = data, in_data = in_data)
+  )
+  # Reading a reference to our namespace loads the package, so a worker has the splits' methods.
+  sealed <- list2env(fields, parent = if (is.null(data)) emptyenv() else topenv(), hash = FALSE)
+  keep_opened(sealed, provenance, plan)
+  sealed
+}
+
+keep_opened <- function(sealed, provenance, plan) {
+  opened <- list(provenance = provenance, plan = plan, sealed = sealed)
+  # Format 1 is locked.
+  if (!environmentIsLocked(sealed)) {
+    sealed$opened <- new_pocket(opened)
+  }
+  opened
+}
+
+columns_in_data <- function(provenance, data) {
+  columns <- unlist(lapply(provenance$binding$sources, `[[`, "column"))
+  is_held <- function(arg) {
+    switch(
+      arg,
+      prediction_times = TRUE,
+      evaluation_times = "prediction_times" %in%
+        names(columns) &&
+        has_end_column(provenance$labels),
+      identical(data[[columns[[arg]]]], provenance[[arg]])
+    )
+  }
+  columns <- columns[columns %in% names(data)]
+  columns[vapply(names(columns), is_held, NA)]
+}
+
+without_columns <- function(provenance, args) {
+  if ("prediction_times" %in% args) {
+    provenance$labels[c("start", "order")] <- list(NULL)
+  }
+  if ("evaluation_times" %in% args) {
+    provenance$labels$horizon["ends"] <- list(NULL)
+  }
+  provenance[intersect(args, c("series", "groups"))] <- list(NULL)
+  provenance
+}
+
+with_columns <- function(provenance, in_data, data, call) {
+  column <- function(arg) {
+    name <- in_data[[arg]]
+    if (!is_unchanged(data[[name]], provenance$binding$checksums[[name]], NULL)) {
+      stop_other_frame(name, call)
+    }
+    data[[name]]
+  }
+  times <- function(arg) if (arg %in% names(in_data)) read_times(column(arg), arg, call)
+  for (arg in intersect(names(in_data), c("series", "groups"))) {
+    provenance[[arg]] <- rlang::duplicate(column(arg))
+  }
+  if ("prediction_times" %in% names(in_data)) {
+    starts <- times("prediction_times")
+    ends <- times("evaluation_times")
+    labels <- build_timeline(nrow(data), starts, ends, call = call, is_kept = TRUE)$labels
+    provenance$labels[c("start", "order")] <- labels[c("start", "order")]
+    if (!is.null(ends)) provenance$labels$horizon$ends <- labels$horizon$ends
+  }
+  provenance
+}
+
+# Format 1 has another name for it.
+seal_of <- function(fold) {
+  attr(fold, "provenance", exact = TRUE) %||% attr(fold, "recipe", exact = TRUE)
+}
+
+# A fold's `provenance` and `plan`. NULL for a fold made elsewhere.
+open_seal <- function(sealed, call) {
+  if (is.null(sealed)) {
+    return(NULL)
+  }
+  opened <- if (is.environment(sealed)) pocketed(sealed[["opened"]])
+  if (identical(opened$sealed, sealed)) {
+    return(opened)
+  }
+  fields <- if (is.environment(sealed)) as.list(sealed)
+  if (!is_number(fields[["format"]])) {
+    stop_damaged("their record is unreadable", call)
+  }
+  if (fields$format > saved_format) {
+    stop_input(
+      "These folds were saved by a later version of purgefold.",
+      i = "Update the package to open them.",
+      call = call
+    )
+  }
+  provenance <- read_provenance(fields, call)
+  plan <- if (!is.null(provenance$labels)) {
+    timeline <- revive_timeline(provenance$labels, provenance$margins, call)
+    scheme <- provenance$scheme
+    if (fields$format == 1 && identical(scheme$kind, "listed")) {
+      scheme <- listed_scheme(
+        timeline,
+        fields$scheme[["candidates"]],
+        fields$scheme[["tests"]],
+        call
+      )
+    }
+    new_plan(timeline, scheme, provenance$groups)
+  }
+  keep_opened(sealed, provenance, plan)
+}
+
+read_provenance <- function(fields, call) {
+  read <- function() {
+    if (fields$format == 1) {
+      fields <- from_format_1(fields)
+    }
+    provenance <- do.call(
+      new_provenance,
+      fields[intersect(names(fields), names(formals(new_provenance)))],
+      quote = TRUE
+    )
+    if (length(fields[["in_data"]]) > 0) {
+      provenance <- with_columns(provenance, fields$in_data, fields$data, call)
+    }
+    if (isTRUE(is_whole_provenance(provenance))) provenance
+  }
+  provenance <- tryCatch(read(), error = function(error) {
+    if (inherits(error, "purgefold_error")) stop(error)
+  })
+  provenance %||% stop_damaged("a part of their record is missing", call)
+}
+
+# Its labels held the margins too, and its records lacked the fields that were NULL.
+from_format_1 <- function(fields) {
+  old <- fields[["labels"]]
+  if (is.null(old)) {
+    return(fields)
+  }
+  extent <- function(name) do.call(new_extent, old[[name]])
+  fields$labels <- new_labels(
+    old[["n"]],
+    old[["type"]],
+    old[["start"]],
+    extent("horizon"),
+    old[["order"]]
+  )
+  fields$labels$tolerance <- old[["tolerance"]]
+  fields$margins <- new_margins(extent("purge"), extent("embargo"), old[["follows_purge"]])
+  scheme <- fields[["scheme"]]
+  kept <- scheme[intersect(names(scheme), names(formals(new_scheme)))]
+  fields$scheme <- do.call(
+    new_scheme,
+    c(kept, list(table = if (!is.null(scheme[["offsets"]])) scheme))
+  )
+  fields
+}
+
+# Whether two seals are copies of one, as when folds come back from workers.
+is_same_seal <- function(a, b) {
+  is.environment(a) &&
+    is.environment(b) &&
+    identical(as.list(a, sorted = TRUE), as.list(b, sorted = TRUE), single.NA = FALSE)
+}
