@@ -65,16 +65,16 @@ cpp_refill_begins <- function(plan, bars, report) {
     .Call(`_purgefold_cpp_refill_begins`, plan, bars, report)
 }
 
-cpp_derive <- function(plan, report) {
-    .Call(`_purgefold_cpp_derive`, plan, report)
+cpp_derive <- function(plan, numbers, report) {
+    .Call(`_purgefold_cpp_derive`, plan, numbers, report)
 }
 
 cpp_digests <- function(timeline, train, test, report) {
     .Call(`_purgefold_cpp_digests`, timeline, train, test, report)
 }
 
-cpp_stamp <- function(model, columns, first, numbers) {
-    .Call(`_purgefold_cpp_stamp`, model, columns, first, numbers)
+cpp_stamp <- function(model, columns, first, numbers, drafts) {
+    .Call(`_purgefold_cpp_stamp`, model, columns, first, numbers, drafts)
 }
 
 cpp_unstamp <- function(items, train, test, required) {
@@ -83,6 +83,14 @@ cpp_unstamp <- function(items, train, test, required) {
 
 cpp_fold_runs <- function(plan, resolves) {
     .Call(`_purgefold_cpp_fold_runs`, plan, resolves)
+}
+
+cpp_pocket <- function(contents) {
+    .Call(`_purgefold_cpp_pocket`, contents)
+}
+
+cpp_pocketed <- function(pocket) {
+    .Call(`_purgefold_cpp_pocketed`, pocket)
 }
 
 cpp_fresh <- function(vector) {
@@ -143,6 +151,18 @@ cpp_are_valid_times <- function(labels, times) {
 
 cpp_places_of <- function(labels, numbers) {
     .Call(`_purgefold_cpp_places_of`, labels, numbers)
+}
+
+cpp_is_evenly_spaced <- function(labels) {
+    .Call(`_purgefold_cpp_is_evenly_spaced`, labels)
+}
+
+cpp_count_in_series <- function(timeline, codes, count, bars, from_reach) {
+    .Call(`_purgefold_cpp_count_in_series`, timeline, codes, count, bars, from_reach)
+}
+
+cpp_checksums <- function(column, size, first, last) {
+    .Call(`_purgefold_cpp_checksums`, column, size, first, last)
 }
 
 cpp_gather <- function(column, numbers) {

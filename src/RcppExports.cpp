@@ -219,18 +219,19 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_derive
-Rcpp::List cpp_derive(SEXP plan, SEXP report);
-RcppExport SEXP _purgefold_cpp_derive(SEXP planSEXP, SEXP reportSEXP) {
+Rcpp::List cpp_derive(SEXP plan, const Rcpp::IntegerVector& numbers, SEXP report);
+RcppExport SEXP _purgefold_cpp_derive(SEXP planSEXP, SEXP numbersSEXP, SEXP reportSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type numbers(numbersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_derive(plan, report));
+    rcpp_result_gen = Rcpp::wrap(cpp_derive(plan, numbers, report));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_digests
-Rcpp::RawVector cpp_digests(SEXP timeline, SEXP train, SEXP test, SEXP report);
+Rcpp::NumericVector cpp_digests(SEXP timeline, SEXP train, SEXP test, SEXP report);
 RcppExport SEXP _purgefold_cpp_digests(SEXP timelineSEXP, SEXP trainSEXP, SEXP testSEXP, SEXP reportSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -243,15 +244,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_stamp
-SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers);
-RcppExport SEXP _purgefold_cpp_stamp(SEXP modelSEXP, SEXP columnsSEXP, SEXP firstSEXP, SEXP numbersSEXP) {
+SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts);
+RcppExport SEXP _purgefold_cpp_stamp(SEXP modelSEXP, SEXP columnsSEXP, SEXP firstSEXP, SEXP numbersSEXP, SEXP draftsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< int >::type first(firstSEXP);
     Rcpp::traits::input_parameter< SEXP >::type numbers(numbersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_stamp(model, columns, first, numbers));
+    Rcpp::traits::input_parameter< SEXP >::type drafts(draftsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stamp(model, columns, first, numbers, drafts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -276,6 +278,26 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
     Rcpp::traits::input_parameter< bool >::type resolves(resolvesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_fold_runs(plan, resolves));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pocket
+SEXP cpp_pocket(SEXP contents);
+RcppExport SEXP _purgefold_cpp_pocket(SEXP contentsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type contents(contentsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pocket(contents));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pocketed
+SEXP cpp_pocketed(SEXP pocket);
+RcppExport SEXP _purgefold_cpp_pocketed(SEXP pocketSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pocket(pocketSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pocketed(pocket));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -451,6 +473,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_evenly_spaced
+bool cpp_is_evenly_spaced(SEXP labels);
+RcppExport SEXP _purgefold_cpp_is_evenly_spaced(SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_evenly_spaced(labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_in_series
+SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach);
+RcppExport SEXP _purgefold_cpp_count_in_series(SEXP timelineSEXP, SEXP codesSEXP, SEXP countSEXP, SEXP barsSEXP, SEXP from_reachSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type bars(barsSEXP);
+    Rcpp::traits::input_parameter< bool >::type from_reach(from_reachSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_in_series(timeline, codes, count, bars, from_reach));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_checksums
+Rcpp::NumericVector cpp_checksums(SEXP column, int size, int first, int last);
+RcppExport SEXP _purgefold_cpp_checksums(SEXP columnSEXP, SEXP sizeSEXP, SEXP firstSEXP, SEXP lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type column(columnSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type last(lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_checksums(column, size, first, last));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gather
 Rcpp::NumericVector cpp_gather(SEXP column, SEXP numbers);
 RcppExport SEXP _purgefold_cpp_gather(SEXP columnSEXP, SEXP numbersSEXP) {
@@ -536,11 +595,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_occupied_steps", (DL_FUNC) &_purgefold_cpp_occupied_steps, 6},
     {"_purgefold_cpp_pack_drafts", (DL_FUNC) &_purgefold_cpp_pack_drafts, 4},
     {"_purgefold_cpp_refill_begins", (DL_FUNC) &_purgefold_cpp_refill_begins, 3},
-    {"_purgefold_cpp_derive", (DL_FUNC) &_purgefold_cpp_derive, 2},
+    {"_purgefold_cpp_derive", (DL_FUNC) &_purgefold_cpp_derive, 3},
     {"_purgefold_cpp_digests", (DL_FUNC) &_purgefold_cpp_digests, 4},
-    {"_purgefold_cpp_stamp", (DL_FUNC) &_purgefold_cpp_stamp, 4},
+    {"_purgefold_cpp_stamp", (DL_FUNC) &_purgefold_cpp_stamp, 5},
     {"_purgefold_cpp_unstamp", (DL_FUNC) &_purgefold_cpp_unstamp, 4},
     {"_purgefold_cpp_fold_runs", (DL_FUNC) &_purgefold_cpp_fold_runs, 2},
+    {"_purgefold_cpp_pocket", (DL_FUNC) &_purgefold_cpp_pocket, 1},
+    {"_purgefold_cpp_pocketed", (DL_FUNC) &_purgefold_cpp_pocketed, 1},
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
@@ -556,6 +617,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},
     {"_purgefold_cpp_places_of", (DL_FUNC) &_purgefold_cpp_places_of, 2},
+    {"_purgefold_cpp_is_evenly_spaced", (DL_FUNC) &_purgefold_cpp_is_evenly_spaced, 1},
+    {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 5},
+    {"_purgefold_cpp_checksums", (DL_FUNC) &_purgefold_cpp_checksums, 4},
     {"_purgefold_cpp_gather", (DL_FUNC) &_purgefold_cpp_gather, 2},
     {"_purgefold_cpp_label_times", (DL_FUNC) &_purgefold_cpp_label_times, 3},
     {"_purgefold_cpp_label_bars", (DL_FUNC) &_purgefold_cpp_label_bars, 1},

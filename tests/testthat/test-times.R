@@ -179,3 +179,85 @@ test_that("bad times name the argument, the rows and the way out", {
     refusal(split(NULL, days(2:9)))
   })
 })
+
+test_that("an open label reaches every later bar", {
+  ends <- replace(1:200 + 1, c(70, 170), Inf)
+  for (as_time in list(identity, .Date, function(x) .POSIXct(86400 * x, "America/New_York"))) {
+    folds <- purged_kfold(
+      200,
+      4,
+      prediction_times = as_time(1:200),
+      evaluation_times = as_time(ends)
+    )
+    expected <- list(51:200, 1:50, c(1:69, 71:100, 151:200), c(1:69, 71:150))
+    expect_identical(sides(folds, "train"), expected)
+    expect_identical(as.double(audit_splitter(folds)$test_time_envelope_end[[2]]), Inf)
+  }
+  text <- c(format(days(2:6)), "Inf")[c(1, 6, 2:5)]
+  fold <- train_test_split(
+    6,
+    1,
+    "1 month",
+    prediction_times = days(c(1, 1:4, 50)),
+    evaluation_times = replace(text, 6, "Inf")
+  )
+  expect_identical(fold$train, c(1L, 3:5))
+})
+
+test_that("ordinary text is read, and anything else is refused", {
+  read <- function(text) format(end_of(text, 0), "%Y-%m-%d %H:%M")
+  expect_identical(read("2020/01/31"), "2020-01-31 00:00")
+  expect_identical(read("2020-02"), "2020-02-01 00:00")
+  expect_identical(read("2020-01-31 10:30:00 UTC"), "2020-01-31 10:30")
+  expect_identical(read("2020/01/31 10:30"), "2020-01-31 10:30")
+  for (text in c(
+    "2024-W05-3",
+    "2024-Q1",
+    "2024-Jan-05",
+    "2024-123",
+    "01/02/03",
+    "2024-01-31 10:00 EST"
+  )) {
+    expect_input_error(read(text), "not ISO 8601")
+  }
+})
+
+test_that("clock's times keep their fractions of a second and their zone", {
+  skip_without("clock")
+  expected <- rows_from(identity, I)
+  expect_identical(rows_from(function(x) clock::as_naive_time(days(x))), expected)
+  expect_identical(rows_from(function(x) clock::as_year_month_day(days(x))), expected)
+  expect_identical(
+    rows_from(function(x) clock::as_zoned_time(midnights(x, "Europe/London"))),
+    expected
+  )
+  millis <- function(x) clock::as_sys_time(clock::duration_milliseconds(x) + clock::duration_days(20000))
+  expect_identical(rows_from(millis, function(count) paste(count, "ms")), expected)
+})
+
+test_that("a ts brings its times", {
+  expect_identical(train_test_split(AirPassengers, "2 years", horizon = 3)$train, 1:118)
+  expect_identical(train_test_split(AirPassengers, test_start = 1960, horizon = 1)$test, 133:144)
+  expect_identical(train_test_split(Nile, test_start = 1969, horizon = 1)$test, 99:100)
+  expect_identical(purged_kfold(EuStockMarkets, 2, horizon = 5)[[2]]$train, 1:926)
+})
+
+test_that("64-bit times of any sign or class are judged by their values", {
+  skip_without("nanotime", "bit64")
+  times <- bit64::as.integer64(-(100:1))
+  folds <- purged_kfold(100, 4, prediction_times = times, horizon = I(5))
+  audit <- audit_splitter(folds, prediction_times = times * 10L)
+  expect_identical(audit$final_train_size, lengths(sides(folds, "train")))
+  folds <- purged_kfold(24, 2, prediction_times = nanotime::as.nanoduration(0:23), horizon = 3)
+  expect_true(all(
+    audit_splitter(folds)$test_time_envelope_start == nanotime::as.nanoduration(c(0, 12))
+  ))
+})
+
+test_that("numbers that read as dates have no unit of their own", {
+  split <- function(times, ...) length(purged_kfold(40, 2, prediction_times = times, ...))
+  expect_input_error(split(as.integer(format(days(-9:30), "%Y%m%d")), horizon = I(7)), "yyyymmdd")
+  expect_input_error(split(100 * (2000 + 0:39 %/% 12) + 0:39 %% 12 + 1, purge = I(2)), "yyyymm")
+  expect_identical(split(20240100 + 1:40, horizon = I(7)), 2L)
+  expect_identical(split(1980 + 1:40, horizon = I(7)), 2L)
+})
