@@ -24,6 +24,9 @@
 #' @param n_trials The number of trials, from 1 and not necessarily whole. The default is the
 #'   number of columns in `trials`.
 #' @param var_sharpe The variance of the trials' Sharpe ratios. The default comes from `trials`.
+#'   Without them it is the sampling variance of the chosen trial's ratio, as if the trials were
+#'   independent and had no skill.
+#' @inheritParams probabilistic_sharpe_ratio
 #' @param target_sharpe An annual Sharpe ratio above zero.
 #' @returns A number; from `deflated_sharpe_ratio()`, one for each series in `returns`.
 #' @references Bailey and Lopez de Prado (2014). The deflated Sharpe ratio. *Journal of Portfolio
@@ -39,13 +42,22 @@
 #' best <- noise[, which.max(colMeans(noise))]
 #' probabilistic_sharpe_ratio(best)
 #' deflated_sharpe_ratio(best, trials = noise)
+#' deflated_sharpe_ratio(best, n_trials = 100)
 #'
 #' effective_n_trials(diff(log(EuStockMarkets)))
 #' min_backtest_length(n_trials = 45)
-deflated_sharpe_ratio <- function(returns, ..., trials = NULL, n_trials = NULL, var_sharpe = NULL) {
+deflated_sharpe_ratio <- function(
+  returns,
+  ...,
+  trials = NULL,
+  n_trials = NULL,
+  var_sharpe = NULL,
+  serial = TRUE
+) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("returns", call)
+  check_flag(serial, "serial", call)
   if (!is.null(trials)) {
     trials <- read_returns(trials, "trials", call, least_series = 2)
     moments <- return_moments(trials)
@@ -53,12 +65,25 @@ deflated_sharpe_ratio <- function(returns, ..., trials = NULL, n_trials = NULL, 
     n_trials <- n_trials %||% ncol(trials)
     var_sharpe <- var_sharpe %||% stats::var(moments$sharpe)
   }
-  if (is.null(n_trials) || is.null(var_sharpe)) {
-    stop_input("Give {.arg trials}, or both {.arg n_trials} and {.arg var_sharpe}.", call = call)
+  if (is.null(n_trials)) {
+    stop_input("Give {.arg trials}, or their number as {.arg n_trials}.", call = call)
   }
   check_number(n_trials, "n_trials", call, n_trials >= 1, "at least 1")
-  check_number(var_sharpe, "var_sharpe", call, var_sharpe >= 0, "zero or more")
-  sharpe_probability(read_moments(returns, call), sqrt(var_sharpe) * expected_maximum(n_trials))
+  if (!is.null(var_sharpe)) {
+    check_number(var_sharpe, "var_sharpe", call, var_sharpe >= 0, "zero or more")
+  }
+  returns <- read_returns(returns, "returns", call)
+  if (!warn_if_not_returns(returns, "returns") && !is.null(trials)) {
+    warn_if_not_returns(trials, "trials")
+  }
+  estimate <- estimate_sharpe(returns, serial)
+  sharpe_probability(estimate, sharpe_hurdle(estimate, n_trials, var_sharpe))
+}
+
+# The best ratio to expect of trials without skill. Those differ by their sampling error alone.
+sharpe_hurdle <- function(estimate, n_trials, var_sharpe = NULL) {
+  spread <- if (is.null(var_sharpe)) sharpe_error(estimate) else sqrt(var_sharpe)
+  spread * expected_maximum(n_trials)
 }
 
 #' @rdname deflated_sharpe_ratio
@@ -78,6 +103,7 @@ effective_n_trials <- function(trials) {
   check_given("trials", call)
   trials <- read_returns(trials, "trials", call, least_series = 2)
   check_varying(return_moments(trials), trials, call)
+  warn_if_not_returns(trials, "trials")
   correlation <- mean_correlation(trials)
   min(max(correlation + (1 - correlation) * ncol(trials), 1), ncol(trials))
 }

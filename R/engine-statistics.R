@@ -5,7 +5,13 @@ return_moments <- function(returns) with_engine(cpp_moments(returns))
 
 mean_correlation <- function(returns) with_engine(cpp_mean_correlation(returns))
 
-are_moderate <- function(returns) with_engine(cpp_are_moderate(returns))
+unusable_rows <- function(returns) with_engine(cpp_unusable_rows(returns))
+
+# Each series' first `autocorrelation`, NaN if it is constant, and `lowest` and `highest` value.
+series_traits <- function(returns) with_engine(cpp_series_traits(returns))
+
+# The `variance` of each Sharpe ratio times the periods, and its degrees of `freedom`.
+sharpe_long_run <- function(returns) with_engine(cpp_sharpe_long_run(returns))
 
 # For each split: the `best` trial, its `in_sample` and `out_of_sample` scores, and its `rank`.
 # `score` is NULL for the Sharpe ratio.

@@ -10,7 +10,7 @@
 #'
 #' @section Units:
 #' Returns and Sharpe ratios are per period, not annual. A trial that is constant over a half
-#' scores 0 there.
+#' scores 0 there. Constants, ties and zeros are judged within rounding error.
 #'
 #' @param trials All trials' returns: a matrix, data frame or xts with a row for each period, in
 #'   time order, and a column for each trial. It needs two columns, and no missing values.
@@ -70,6 +70,7 @@ probability_of_backtest_overfitting <- function(
   scheme <- block_scheme(timeline, n_groups, 1, "n_groups", call)
   check_shares(timeline, margins, call)
   cells <- block_cells(new_plan(with_margins(timeline, margins, call), scheme), n_groups, call)
+  warn_if_not_returns(returns, "trials")
   score <- if (!is.null(metric)) cell_metric(metric, returns, cells$edges, call)
   splits <- rank_trials(returns, cells, choose(n_groups, n_groups / 2), score, call)
   new_overfitting(splits, ncol(returns), n_groups)
@@ -125,6 +126,13 @@ new_overfitting <- function(splits, n_trials, n_groups) {
 }
 
 least_squares <- function(x, y) {
+  # Scores that differ by rounding alone have no slope.
+  settle <- function(scores) {
+    is_constant <- isTRUE(stats::sd(scores) <= 1e-10 * abs(scores[[1]]))
+    if (is_constant) rep_len(scores[[1]], length(scores)) else scores
+  }
+  x <- settle(x)
+  y <- settle(y)
   covariance <- stats::cov(x, y)
   slope <- covariance / stats::var(x)
   fit <- c(

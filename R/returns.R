@@ -25,10 +25,10 @@ read_returns <- function(x, arg, call, least_series = 1) {
       call = call
     )
   }
-  if (!are_moderate(x)) {
+  unusable <- unusable_rows(x)
+  if (length(unusable) > 0) {
     stop_input(
-      "{.arg {arg}} is missing, infinite or out of range in
-       {in_rows(which(rowSums(is.na(x) | abs(x) >= 1e70) > 0))}.",
+      "{.arg {arg}} is missing, infinite or out of range in {in_rows(unusable)}.",
       i = "Drop those rows, or write 0 for a period with no position.",
       call = call
     )
@@ -60,4 +60,37 @@ check_varying <- function(moments, trials, call) {
       call = call
     )
   }
+}
+
+# Warns if a column of the finite matrix `returns` looks like prices or overlapping labels, and
+# says whether it did.
+warn_if_not_returns <- function(returns, arg) {
+  n <- nrow(returns)
+  if (n < 10) {
+    return(FALSE)
+  }
+  traits <- series_traits(returns)
+  # Smoothed hedge fund returns reach about 0.5, and labels of three bars 0.67.
+  is_slow <- (traits$autocorrelation > max(0.6, 0.45 + 2 / sqrt(n))) %in% TRUE
+  is_interest <- traits$lowest >= 0 & traits$highest < 0.05
+  is_level <- traits$lowest > 0.5 & traits$highest < 3 * traits$lowest
+  prices <- which(traits$lowest > 0 & !is_interest & (is_slow | is_level))
+  labels <- which(is_slow & !is_interest)
+  where <- function(columns) {
+    if (ncol(returns) > 1) paste(" in", first_few(colnames(returns)[columns] %||% columns)) else ""
+  }
+  if (length(prices) > 0) {
+    warn_purgefold(
+      "{.arg {arg}} looks like prices or their ratios{where(prices)}, not returns.",
+      i = "The returns of prices {.code p} are {.code p[-1] / p[-length(p)] - 1}."
+    )
+  } else if (length(labels) > 0) {
+    warn_purgefold(
+      "{.arg {arg}} looks like overlapping labels or running totals{where(labels)}: its
+       autocorrelation is {sprintf('%.2f', max(traits$autocorrelation[labels]))}.",
+      i = "A return over several bars counts each move several times. Give what is earned from one
+           bar to the next."
+    )
+  }
+  length(prices) + length(labels) > 0
 }

@@ -11,7 +11,8 @@ deflated_sharpe_ratio(
   ...,
   trials = NULL,
   n_trials = NULL,
-  var_sharpe = NULL
+  var_sharpe = NULL,
+  serial = TRUE
 )
 
 min_backtest_length(n_trials, target_sharpe = 1)
@@ -29,7 +30,12 @@ two. None may be constant or have missing values.}
 \item{n_trials}{The number of trials, from 1 and not necessarily whole. The default is the
 number of columns in \code{trials}.}
 
-\item{var_sharpe}{The variance of the trials' Sharpe ratios. The default comes from \code{trials}.}
+\item{var_sharpe}{The variance of the trials' Sharpe ratios. The default comes from \code{trials}.
+Without them it is the sampling variance of the chosen trial's ratio, as if the trials were
+independent and had no skill.}
+
+\item{serial}{\code{TRUE} allows for serial correlation, and needs the rows in time order. \code{FALSE}
+takes the periods to be independent, and gives Bailey and Lopez de Prado's formulas.}
 
 \item{target_sharpe}{An annual Sharpe ratio above zero.}
 }
@@ -65,6 +71,7 @@ noise <- matrix(rnorm(500 * 100, sd = 0.01), 500)
 best <- noise[, which.max(colMeans(noise))]
 probabilistic_sharpe_ratio(best)
 deflated_sharpe_ratio(best, trials = noise)
+deflated_sharpe_ratio(best, n_trials = 100)
 
 effective_n_trials(diff(log(EuStockMarkets)))
 min_backtest_length(n_trials = 45)

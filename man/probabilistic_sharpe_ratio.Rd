@@ -5,9 +5,15 @@
 \alias{min_track_record_length}
 \title{Is a Sharpe ratio real?}
 \usage{
-probabilistic_sharpe_ratio(returns, benchmark = 0)
+probabilistic_sharpe_ratio(returns, benchmark = 0, ..., serial = TRUE)
 
-min_track_record_length(returns, benchmark = 0, confidence = 0.95)
+min_track_record_length(
+  returns,
+  benchmark = 0,
+  confidence = 0.95,
+  ...,
+  serial = TRUE
+)
 }
 \arguments{
 \item{returns}{Returns per period, net of any risk-free rate: a numeric vector, or a matrix,
@@ -15,18 +21,33 @@ data frame or xts with a column for each series. It needs two rows, and none mis
 
 \item{benchmark}{The Sharpe ratio to beat, a number, per period.}
 
+\item{...}{Must be empty.}
+
+\item{serial}{\code{TRUE} allows for serial correlation, and needs the rows in time order. \code{FALSE}
+takes the periods to be independent, and gives Bailey and Lopez de Prado's formulas.}
+
 \item{confidence}{The probability to reach, above 0.5 and below 1.}
 }
 \value{
-A number for each series, \code{NA} for a constant one. The length is not rounded, and is
-\code{Inf} unless the Sharpe ratio is above \code{benchmark}.
+A number for each series, \code{NA} for one that is constant within rounding error. The
+length is not rounded, and is \code{Inf} unless the Sharpe ratio is above \code{benchmark}.
 }
 \description{
 \code{probabilistic_sharpe_ratio()} is the probability that the true Sharpe ratio is above
-\code{benchmark}, allowing for the record's length, skewness and kurtosis.
+\code{benchmark}, allowing for the record's length, skewness, kurtosis and serial correlation.
 \code{min_track_record_length()} is the length at which that probability reaches \code{confidence}.
-Both take returns to be independent from one period to the next.
 }
+\section{Serial correlation}{
+
+Smoothed or overlapping returns hold less evidence than their number suggests. So the ratio's
+variance is estimated from the slowest waves in the series, by equal-weighted cosines: fewer
+the longer the series remembers, and at most 100. Their number is the degrees of freedom of a
+t distribution. \code{vignette("comparing")} has the error rates.
+
+Prices, and returns whose autocorrelation is clearly above 0.5, bring a warning: the ratio of
+such a series is not that of a strategy, whatever its error.
+}
+
 \section{Units}{
 
 Sharpe ratios are \strong{per period} of the returns, not annual: divide an annual \code{benchmark} by
@@ -43,6 +64,9 @@ min_track_record_length(daily, benchmark = 0.5 / sqrt(260)) / 260
 \references{
 Bailey and Lopez de Prado (2012). The Sharpe ratio efficient frontier. \emph{Journal of
 Risk}, 15(2).
+
+Lazarus, Lewis, Stock and Watson (2018). HAR inference: recommendations for practice. \emph{Journal
+of Business & Economic Statistics}, 36(4).
 }
 \seealso{
 Other backtests:

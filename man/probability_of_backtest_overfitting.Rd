@@ -65,7 +65,7 @@ It does not prove overfitting.
 \section{Units}{
 
 Returns and Sharpe ratios are per period, not annual. A trial that is constant over a half
-scores 0 there.
+scores 0 there. Constants, ties and zeros are judged within rounding error.
 }
 
 \examples{

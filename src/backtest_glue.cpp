@@ -1,5 +1,6 @@
 #include "backtest/overfitting.h"
 #include "backtest/returns.h"
+#include "backtest/rounding.h"
 #include "progress.h"
 
 using purgefold::CellSet;
@@ -51,6 +52,35 @@ Rcpp::List cpp_moments(const arma::mat& returns) {
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_sharpe_long_run(const arma::mat& returns) {
+  const auto count = static_cast<R_xlen_t>(returns.n_cols);
+  Rcpp::NumericVector variance(count);
+  Rcpp::NumericVector freedom(count);
+  for (R_xlen_t j = 0; j < count; ++j) {
+    const purgefold::LongRun found = purgefold::sharpe_long_run(returns.unsafe_col(j));
+    variance[j] = found.variance;
+    freedom[j] = found.freedom;
+  }
+  return Rcpp::List::create(Named("variance") = variance, Named("freedom") = freedom);
+}
+
+// What tells returns from prices and overlapping labels, for each column.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_series_traits(const arma::mat& returns) {
+  const auto count = static_cast<R_xlen_t>(returns.n_cols);
+  Rcpp::NumericVector autocorrelation(count);
+  Rcpp::NumericVector lowest(count);
+  Rcpp::NumericVector highest(count);
+  for (R_xlen_t j = 0; j < count; ++j) {
+    autocorrelation[j] = purgefold::autocorrelation(returns.unsafe_col(j));
+    lowest[j] = returns.unsafe_col(j).min();
+    highest[j] = returns.unsafe_col(j).max();
+  }
+  return Rcpp::List::create(Named("autocorrelation") = autocorrelation, Named("lowest") = lowest,
+                            Named("highest") = highest);
+}
+
+// [[Rcpp::export(rng = false)]]
 double cpp_mean_correlation(const arma::mat& returns) {
   return purgefold::mean_correlation(returns);
 }
@@ -81,7 +111,9 @@ Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges,
   Rcpp::NumericVector rank(splits);
   purgefold::Progress progress(report);
   R_xlen_t done = 0;
-  cross_validate(blocks, splits, new_scorer,
+  const double zero = is_sharpe ? purgefold::SharpeScorer::kZero
+                                : purgefold::kReturnRounding * arma::abs(returns).max();
+  cross_validate(blocks, splits, zero, new_scorer,
                  [&](std::size_t at, const purgefold::Selection& found) {
                    const auto split = static_cast<R_xlen_t>(at);
                    best[split] = static_cast<int>(found.best) + 1;
@@ -94,9 +126,16 @@ Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges,
                             Named("out_of_sample") = outside, Named("rank") = rank);
 }
 
-// Whether all are numbers whose fourth powers can be summed.
+// The rows, from 1, with a value that is missing or too large for fourth powers to be summed.
 // [[Rcpp::export(rng = false)]]
-bool cpp_are_moderate(const Rcpp::NumericVector& values) {
-  return std::all_of(values.begin(), values.end(),
-                     [](double value) { return std::abs(value) < 1e70; });
+std::vector<int> cpp_unusable_rows(const arma::mat& values) {
+  const auto is_usable = [](double value) { return std::abs(value) < 1e70; };
+  std::vector<int> rows;
+  if (std::all_of(values.begin(), values.end(), is_usable)) return rows;
+  for (arma::uword row = 0; row < values.n_rows; ++row) {
+    if (!std::all_of(values.begin_row(row), values.end_row(row), is_usable)) {
+      rows.push_back(static_cast<int>(row) + 1);
+    }
+  }
+  return rows;
 }

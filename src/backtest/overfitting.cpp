@@ -2,6 +2,7 @@
 
 #include "../engine/combinations.h"
 #include "../engine/lanes.h"
+#include "rounding.h"
 
 namespace purgefold {
 namespace {
@@ -19,7 +20,12 @@ CellSet in_sample_against(const Block& half, const Block& other) {
   return kept;
 }
 
-arma::uword first_best(const arma::vec& scores) {
+// How far from `score` another is still tied with it.
+double margin(double score, double zero) {
+  return std::isinf(score) ? 0 : zero + kTiedShare * std::abs(score);
+}
+
+arma::uword first_best(const arma::vec& scores, double zero) {
   const double* values = scores.memptr();
   const arma::uword count = scores.n_elem;
   Lanes top = both(values[count - 1]);
@@ -31,28 +37,34 @@ arma::uword first_best(const arma::vec& scores) {
   }
   double best = greatest(greater(top, other_top));
   for (; i < count; ++i) best = std::max(best, values[i]);
-  return std::find(values, values + count - 1, best) - values;
+  const double tied = best - margin(best, zero);
+  return std::find_if(values, values + count - 1, [tied](double value) { return value >= tied; }) -
+         values;
 }
 
-Selection select(const arma::vec& inside, const arma::vec& outside) {
-  const arma::uword best = first_best(inside);
+Selection select(const arma::vec& inside, const arma::vec& outside, double zero) {
+  const arma::uword best = first_best(inside, zero);
   const arma::uword count = outside.n_elem;
   const double* values = outside.memptr();
   const double own = values[best];
+  const double low = own - margin(own, zero);
+  const double high = own + margin(own, zero);
   // The mean rank is the middle, moved by half the balance.
   LaneCounts balance{};
   for (arma::uword i = 0; i + 2 <= count; i += 2) {
-    balance += (load(values + i) > both(own)) - (load(values + i) < both(own));
+    balance += (load(values + i) > both(high)) - (load(values + i) < both(low));
   }
   auto below_less_above = static_cast<double>(balance[0] + balance[1]);
-  if (count % 2 == 1 && values[count - 1] != own)
-    below_less_above += values[count - 1] < own ? 1 : -1;
-  return {best, inside[best], own, (static_cast<double>(count) + 1 + below_less_above) / 2};
+  if (count % 2 == 1 && values[count - 1] < low) ++below_less_above;
+  if (count % 2 == 1 && values[count - 1] > high) --below_less_above;
+  const auto settled = [zero](double score) { return std::abs(score) <= zero ? 0 : score; };
+  return {best, settled(inside[best]), settled(own),
+          (static_cast<double>(count) + 1 + below_less_above) / 2};
 }
 
 }  // namespace
 
-void cross_validate(const std::vector<Block>& blocks, std::size_t splits,
+void cross_validate(const std::vector<Block>& blocks, std::size_t splits, double zero,
                     const std::function<Scorer()>& new_scorer,
                     const std::function<void(std::size_t, const Selection&)>& found) {
   const auto count = static_cast<Row>(blocks.size());
@@ -74,7 +86,7 @@ void cross_validate(const std::vector<Block>& blocks, std::size_t splits,
       const CellSet inside = in_sample_against(halves[side], halves[1 - side]);
       found(side == 0 ? split : splits - 1 - split,
             select(inside == halves[side].cells ? *scores[side] : purged[side](inside),
-                   *scores[1 - side]));
+                   *scores[1 - side], zero));
     }
   }
 }

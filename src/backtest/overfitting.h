@@ -25,8 +25,9 @@ struct Selection {
 using Scorer = std::function<const arma::vec&(const CellSet&)>;
 
 // For each way to take half of the blocks as in-sample, calls `found(split, selection)`. Splits
-// count from 0 in lexicographic order, and come in pairs from both ends.
-void cross_validate(const std::vector<Block>& blocks, std::size_t splits,
+// count from 0 in lexicographic order, and come in pairs from both ends. Scores within `zero` of 0
+// are rounding error.
+void cross_validate(const std::vector<Block>& blocks, std::size_t splits, double zero,
                     const std::function<Scorer()>& new_scorer,
                     const std::function<void(std::size_t, const Selection&)>& found);
 

@@ -1,6 +1,7 @@
 #include "sharpe_scorer.h"
 
 #include "../engine/lanes.h"
+#include "rounding.h"
 
 namespace purgefold {
 namespace {
@@ -23,7 +24,9 @@ CellSums::CellSums(const arma::mat& returns, const arma::uvec& edges)
     const arma::vec offset = means_.col(cell) - centres_;
     const arma::vec squares = spreads_.col(cell) + counts_[cell] * arma::square(offset);
     const arma::vec sums = arma::join_cols(counts_[cell] * offset, squares);
-    floors_ += 1e-6 * squares;
+    arma::vec rounding = means_.col(cell);
+    rounding.transform(rounding_spread);
+    floors_ += 1e-4 * squares + counts_[cell] * arma::square(rounding);
     for (arma::uword value = 0; value < kDigitValues; ++value) {
       if (((value >> (cell % kCellsPerDigit)) & 1U) == 0) continue;
       const arma::uword column = cell / kCellsPerDigit * kDigitValues + value;
@@ -49,7 +52,7 @@ void CellSums::describe_cells(const arma::mat& returns, const arma::uvec& edges)
   }
 }
 
-// Pools the cells without cancellation. A constant sample scores 0.
+// Pools the cells without cancellation. A sample that is constant, within rounding, scores 0.
 double CellSums::careful_score(arma::uword trial, const CellSet& set) const {
   double count = 0;
   double mean = 0;
@@ -62,7 +65,8 @@ double CellSums::careful_score(arma::uword trial, const CellSet& set) const {
     mean += gap * share;
     count += counts_[cell];
   }
-  return spread > 0 ? mean * std::abs(mean) * (count - 1) / spread : 0;
+  if (std::sqrt(spread / count) <= rounding_spread(mean)) return 0;
+  return mean * std::abs(mean) * (count - 1) / spread;
 }
 
 SharpeScorer::SharpeScorer(const CellSums& sums)

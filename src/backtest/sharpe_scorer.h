@@ -49,6 +49,9 @@ class SharpeScorer {
 
   const arma::vec& operator()(const CellSet& set);
 
+  // The score of a mean that is rounding error.
+  static constexpr double kZero = 1e-24;
+
   static double sharpe(double score) { return std::copysign(std::sqrt(std::abs(score)), score); }
 
  private:

@@ -34,7 +34,7 @@ test_that("flat stretches, ties and far offsets are scored exactly", {
   trials[, 2] <- 0.1
   trials[, 3] <- trials[, 4]
   trials[1:20, 5] <- trials[1:20, 5] - 1e6
-  expect_equal(splits_of(trials, 6), oracle_pbo(trials, 6))
+  expect_equal(suppressWarnings(splits_of(trials, 6)), oracle_pbo(trials, 6))
   expect_identical(probability_of_backtest_overfitting(trials[, c(3, 4)], 6)$pbo, 1)
 })
 
@@ -93,4 +93,31 @@ test_that("bad arguments are refused", {
     refusal(probability_of_backtest_overfitting(trials, 4, metric = mean))
     refusal(probability_of_backtest_overfitting(trials, 4, metric = "sharpe"))
   })
+})
+
+test_that("ties, zeros and constants are judged within rounding error", {
+  set.seed(1)
+  # Whole numbers have exact sums, so equal ratios come out equal.
+  exact <- function(x) {
+    spread <- nrow(x) * colSums(x^2) - colSums(x)^2
+    ifelse(spread == 0, 0, colSums(x) * abs(colSums(x)) / spread)
+  }
+  for (i in 1:20) {
+    whole <- matrix(sample(-1:1, 24 * 5, replace = TRUE), 24)
+    for (metrics in list(list(NULL, exact), list(colMeans, colSums))) {
+      found <- probability_of_backtest_overfitting(whole * 0.07, 6, metric = metrics[[1]])$splits
+      expected <- oracle_pbo(whole, 6, metric = metrics[[2]])
+      expect_equal(found$best, expected$best)
+      expect_equal(found$rank, expected$rank)
+      expect_identical(sign(found$out_of_sample), sign(expected$out_of_sample))
+    }
+  }
+  r <- rnorm(300, sd = 0.01)
+  levered <- probability_of_backtest_overfitting(outer(r, c(1, 3, 0.7, 11)), 6)
+  expect_identical(levered$share_at_median, 1)
+  deposit <- 1.0003^(1:300) / 1.0003^(0:299) - 1
+  expect_equal(
+    probability_of_backtest_overfitting(cbind(r, deposit), 6),
+    probability_of_backtest_overfitting(cbind(r, 0), 6)
+  )
 })

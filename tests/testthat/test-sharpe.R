@@ -1,6 +1,7 @@
 # Annual figures, as the papers give them.
 annual <- function(sharpe, per_year, n = NA, skewness = 0, kurtosis = 3) {
-  list(sharpe = sharpe / sqrt(per_year), n = n, skewness = skewness, kurtosis = kurtosis)
+  moments <- list(sharpe = sharpe / sqrt(per_year), n = n, skewness = skewness, kurtosis = kurtosis)
+  independent_sharpe(moments)
 }
 
 expect_close <- function(actual, expected) testthat::expect_lt(max(abs(actual - expected)), 1e-8)
@@ -45,9 +46,12 @@ test_that("series give the moments that the formulas take", {
     skewness = central(3) / central(2)^1.5,
     kurtosis = central(4) / central(2)^2
   )
-  expect_equal(probabilistic_sharpe_ratio(r, 0.05), sharpe_probability(moments, 0.05))
-  moments$n <- min_track_record_length(r, 0.05, 0.9)
-  expect_equal(sharpe_probability(moments, 0.05), 0.9)
+  expect_equal(
+    probabilistic_sharpe_ratio(r, 0.05, serial = FALSE),
+    sharpe_probability(independent_sharpe(moments), 0.05)
+  )
+  moments$n <- min_track_record_length(r, 0.05, 0.9, serial = FALSE)
+  expect_equal(sharpe_probability(independent_sharpe(moments), 0.05), 0.9)
   expect_identical(min_track_record_length(r, 1), Inf)
   expect_equal(
     deflated_sharpe_ratio(r, n_trials = 1, var_sharpe = 1),
@@ -89,9 +93,86 @@ test_that("bad returns are refused, never dropped", {
     refusal(probabilistic_sharpe_ratio("0.1"))
     refusal(probabilistic_sharpe_ratio(data.frame(day = days(1:3), a = 1:3)))
     refusal(min_track_record_length(1:3, confidence = 0.5))
-    refusal(deflated_sharpe_ratio(1:3, n_trials = 10))
+    refusal(deflated_sharpe_ratio(1:3, var_sharpe = 1))
     refusal(deflated_sharpe_ratio(1:3, trials = cbind(a = 1:3, b = 0)))
     refusal(effective_n_trials(1:3))
     refusal(min_backtest_length(0.5))
   })
+})
+
+test_that("the serial variance is the mean square of the slowest cosines", {
+  set.seed(1)
+  for (n in c(3, 25, 301, 2048, 9001)) {
+    r <- 0.002 + as.numeric(stats::arima.sim(list(ar = 0.4), n, sd = 0.01))
+    estimate <- estimate_sharpe(matrix(r))
+    z <- (r - mean(r)) / sqrt(mean((r - mean(r))^2))
+    influence <- z - mean(r) / sd(r) / 2 * (z^2 - 1)
+    waves <- sqrt(2 / n) * cos(pi * outer(seq_len(n) - 0.5, seq_len(estimate$freedom)) / n)
+    variance <- mean((influence %*% waves)^2)
+    expect_equal(estimate$variance, variance, tolerance = if (n > 2048) 0.01 else 1e-9)
+    expect_equal(
+      probabilistic_sharpe_ratio(r, 0.1),
+      pt((mean(r) / sd(r) - 0.1) * sqrt((n - 1) / estimate$variance), estimate$freedom)
+    )
+  }
+})
+
+test_that("the probability, the interval and the track record agree", {
+  set.seed(1)
+  r <- 0.004 + as.numeric(stats::arima.sim(list(ar = 0.4), 200, sd = 0.01))
+  interval <- sharpe_interval(estimate_sharpe(matrix(r)), 0.9)
+  expect_equal(probabilistic_sharpe_ratio(r, interval$lower), 0.95)
+  expect_equal(probabilistic_sharpe_ratio(r, interval$upper), 0.05)
+  expect_equal(min_track_record_length(r, interval$lower), 200)
+  expect_gt(min_track_record_length(r), 1.5 * min_track_record_length(r, serial = FALSE))
+})
+
+test_that("a number of trials is enough to deflate", {
+  set.seed(1)
+  r <- rnorm(500, 0.001, 0.01)
+  plain <- probabilistic_sharpe_ratio(r, serial = FALSE)
+  expect_equal(deflated_sharpe_ratio(r, n_trials = 1), probabilistic_sharpe_ratio(r))
+  expect_equal(
+    deflated_sharpe_ratio(r, n_trials = 100, serial = FALSE),
+    pnorm(qnorm(plain) - 2.530602893)
+  )
+})
+
+test_that("rounding error is neither risk nor return", {
+  deposit <- 1.0003^(1:300) / 1.0003^(0:299) - 1
+  hedged <- (1:300 / 1000 + 0.1) - 0.1 - 1:300 / 1000
+  constants <- cbind(deposit, hedged, logs = diff(log(1e4 * 1.0003^(0:300))))
+  expect_true(all(apply(constants, 2, sd) > 0))
+  for (serial in c(TRUE, FALSE)) {
+    expect_true(all(is.na(probabilistic_sharpe_ratio(constants, serial = serial))))
+    expect_true(all(is.na(min_track_record_length(constants, serial = serial))))
+    expect_true(all(is.na(deflated_sharpe_ratio(constants, n_trials = 5, serial = serial))))
+    expect_identical(min_track_record_length(c(0.1, 0.2, -0.3), serial = serial), Inf)
+  }
+  expect_error(effective_n_trials(constants), "constant in 3", class = "purgefold_error_input")
+  set.seed(1)
+  r <- rnorm(100, 0.1)
+  expect_equal(probabilistic_sharpe_ratio(r * 1e-10), probabilistic_sharpe_ratio(r))
+})
+
+test_that("prices and overlapping labels warn wherever they are scored", {
+  prices <- unclass(EuStockMarkets)[, 1:4]
+  labels <- diff(log(prices), lag = 5)
+  scores <- list(
+    probabilistic_sharpe_ratio,
+    min_track_record_length,
+    effective_n_trials,
+    function(x) deflated_sharpe_ratio(x[, 1], trials = x),
+    function(x) deflated_sharpe_ratio(sin(1:50 * 2), trials = x),
+    function(x) probability_of_backtest_overfitting(x, 4)
+  )
+  for (score in scores) {
+    expect_warning(score(prices), "prices", class = "purgefold_warning")
+    expect_warning(score(exp(diff(log(prices)))), "ratios", class = "purgefold_warning")
+    expect_warning(score(labels), "overlapping", class = "purgefold_warning")
+    expect_no_warning(score(diff(log(prices))))
+  }
+  set.seed(1)
+  expect_no_warning(probabilistic_sharpe_ratio(stats::arima.sim(list(ar = 0.5), 300, sd = 0.01)))
+  expect_no_warning(probabilistic_sharpe_ratio(seq(0.001, 0.004, length.out = 100)))
 })
