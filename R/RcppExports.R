@@ -29,6 +29,14 @@ cpp_moments <- function(returns) {
     .Call(`_purgefold_cpp_moments`, returns)
 }
 
+cpp_sharpe_long_run <- function(returns) {
+    .Call(`_purgefold_cpp_sharpe_long_run`, returns)
+}
+
+cpp_series_traits <- function(returns) {
+    .Call(`_purgefold_cpp_series_traits`, returns)
+}
+
 cpp_mean_correlation <- function(returns) {
     .Call(`_purgefold_cpp_mean_correlation`, returns)
 }
@@ -37,8 +45,24 @@ cpp_overfitting <- function(returns, edges, cells, excluded, splits, metric, rep
     .Call(`_purgefold_cpp_overfitting`, returns, edges, cells, excluded, splits, metric, report)
 }
 
-cpp_are_moderate <- function(values) {
-    .Call(`_purgefold_cpp_are_moderate`, values)
+cpp_unusable_rows <- function(values) {
+    .Call(`_purgefold_cpp_unusable_rows`, values)
+}
+
+cpp_longest_memory <- function(parts, weights, of, less, threshold) {
+    .Call(`_purgefold_cpp_longest_memory`, parts, weights, of, less, threshold)
+}
+
+cpp_run_sums <- function(values, sizes) {
+    .Call(`_purgefold_cpp_run_sums`, values, sizes)
+}
+
+cpp_compare <- function(gains, models, benchmark, times, report) {
+    .Call(`_purgefold_cpp_compare`, gains, models, benchmark, times, report)
+}
+
+cpp_placements <- function(scores, is_event, weights) {
+    .Call(`_purgefold_cpp_placements`, scores, is_event, weights)
 }
 
 cpp_furthest_moved <- function(before, after, before_rows, after_rows, distances, tolerance) {

@@ -29,11 +29,21 @@ label_bars <- function(timeline, call) with_engine(cpp_label_bars(timeline), cal
 bar_of <- function(timeline, places) with_engine(cpp_bar_of(timeline, places))
 
 # The edge after the first `counts` bars.
-rows_in_bars <- function(timeline, counts) with_engine(cpp_rows_in_bars(timeline, counts))
+rows_in_bars <- function(timeline, counts) {
+  told_edges(timeline, with_engine(cpp_rows_in_bars(timeline, counts)))
+}
 
 # The edge before each stored time, or with `or_at` after it.
 rows_before <- function(timeline, times, or_at = FALSE) {
-  with_engine(cpp_rows_before(timeline, times, or_at))
+  told_edges(timeline, with_engine(cpp_rows_before(timeline, times, or_at)))
+}
+
+# A sketch of a lazy table has to be exact wherever a scheme looks, so it listens in.
+told_edges <- function(timeline, edges) {
+  if (!is.null(timeline$lookup$on_edges)) {
+    timeline$lookup$on_edges(edges)
+  }
+  edges
 }
 
 # Windows of `length` open at `origin + i * step`, for any whole `i` from `first`. These are the

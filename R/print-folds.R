@@ -76,13 +76,13 @@ folds_heading <- function(parts, n_folds, more = NULL) {
   if (is.null(provenance$labels) || length(parts) > 1) {
     return(title)
   }
-  windows <- vapply(
-    names(provenance$spans),
-    function(arg) describe_span(provenance$spans[[arg]], timeline, rounded = arg == "test_size"),
-    ""
-  )
-  names(windows) <- window_names[names(windows)]
+  windows <- describe_windows(provenance$spans, timeline)
   c(title, format_fields(c(describe_settings(timeline, parts[[1]]$sources), windows, more)))
+}
+
+describe_windows <- function(spans, timeline) {
+  describe <- function(arg) describe_span(spans[[arg]], timeline, rounded = arg == "test_size")
+  stats::setNames(vapply(names(spans), describe, ""), window_names[names(spans)])
 }
 
 removal_table <- function(parts, call, names_groups = TRUE) {

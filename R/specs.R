@@ -175,14 +175,21 @@ check_label_end <- function(timeline, margins, call) {
 
 # On a panel, five shared bars can be much less than five of a series' own. `purge_arg` is the
 # call's name for the purge.
-check_whose_bars <- function(timeline, series, purge_arg, call) {
+check_whose_bars <- function(
+  timeline,
+  series,
+  purge_arg,
+  call,
+  is_one = is_one_series(timeline),
+  is_tied = timeline$bars < timeline$labels$n
+) {
   has_end <- has_label_end(timeline$labels)
   span <- if (has_end) timeline$labels$horizon$span else timeline$margins$purge$span
-  if (!is.null(series) || !is_count(span) || is_one_series(timeline)) {
+  if (!is.null(series) || !is_count(span) || is_one) {
     return(invisible())
   }
   arg <- if (has_end) "horizon" else purge_arg
-  cause <- if (timeline$bars < timeline$labels$n) "tied" else "unevenly spaced"
+  cause <- if (is_tied) "tied" else "unevenly spaced"
   stop_input(
     "{.arg {arg}} counts bars, but the times are {cause}, so they may be of several series.",
     i = "Give {.arg series}, such as a column of assets or patients, to count each one's own bars.",

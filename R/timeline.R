@@ -9,6 +9,7 @@ new_timeline <- function(labels, scan, margins = no_margins) {
     openers = scan$openers,
     earlier = scan$earlier,
     numbers = NULL,
+    on_edges = NULL,
     ends = scan$ends,
     limits = NULL,
     embargo_ends = NULL

@@ -105,6 +105,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sharpe_long_run
+Rcpp::List cpp_sharpe_long_run(const arma::mat& returns);
+RcppExport SEXP _purgefold_cpp_sharpe_long_run(SEXP returnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type returns(returnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sharpe_long_run(returns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_series_traits
+Rcpp::List cpp_series_traits(const arma::mat& returns);
+RcppExport SEXP _purgefold_cpp_series_traits(SEXP returnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type returns(returnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_series_traits(returns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_mean_correlation
 double cpp_mean_correlation(const arma::mat& returns);
 RcppExport SEXP _purgefold_cpp_mean_correlation(SEXP returnsSEXP) {
@@ -131,13 +151,65 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_are_moderate
-bool cpp_are_moderate(const Rcpp::NumericVector& values);
-RcppExport SEXP _purgefold_cpp_are_moderate(SEXP valuesSEXP) {
+// cpp_unusable_rows
+std::vector<int> cpp_unusable_rows(const arma::mat& values);
+RcppExport SEXP _purgefold_cpp_unusable_rows(SEXP valuesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_are_moderate(values));
+    Rcpp::traits::input_parameter< const arma::mat& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unusable_rows(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_longest_memory
+double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of, const arma::uvec& less, double threshold);
+RcppExport SEXP _purgefold_cpp_longest_memory(SEXP partsSEXP, SEXP weightsSEXP, SEXP ofSEXP, SEXP lessSEXP, SEXP thresholdSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const arma::uvec& >::type of(ofSEXP);
+    Rcpp::traits::input_parameter< const arma::uvec& >::type less(lessSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_longest_memory(parts, weights, of, less, threshold));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_sums
+arma::mat cpp_run_sums(const arma::mat& values, const arma::uvec& sizes);
+RcppExport SEXP _purgefold_cpp_run_sums(SEXP valuesSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const arma::uvec& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_sums(values, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_compare
+Rcpp::List cpp_compare(const arma::mat& gains, int models, int benchmark, int times, SEXP report);
+RcppExport SEXP _purgefold_cpp_compare(SEXP gainsSEXP, SEXP modelsSEXP, SEXP benchmarkSEXP, SEXP timesSEXP, SEXP reportSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type gains(gainsSEXP);
+    Rcpp::traits::input_parameter< int >::type models(modelsSEXP);
+    Rcpp::traits::input_parameter< int >::type benchmark(benchmarkSEXP);
+    Rcpp::traits::input_parameter< int >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_compare(gains, models, benchmark, times, report));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_placements
+Rcpp::NumericVector cpp_placements(const arma::vec& scores, const arma::Col<int>& is_event, const arma::vec& weights);
+RcppExport SEXP _purgefold_cpp_placements(SEXP scoresSEXP, SEXP is_eventSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type is_event(is_eventSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_placements(scores, is_event, weights));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -586,9 +658,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_leaks", (DL_FUNC) &_purgefold_cpp_leaks, 6},
     {"_purgefold_cpp_ranges", (DL_FUNC) &_purgefold_cpp_ranges, 8},
     {"_purgefold_cpp_moments", (DL_FUNC) &_purgefold_cpp_moments, 1},
+    {"_purgefold_cpp_sharpe_long_run", (DL_FUNC) &_purgefold_cpp_sharpe_long_run, 1},
+    {"_purgefold_cpp_series_traits", (DL_FUNC) &_purgefold_cpp_series_traits, 1},
     {"_purgefold_cpp_mean_correlation", (DL_FUNC) &_purgefold_cpp_mean_correlation, 1},
     {"_purgefold_cpp_overfitting", (DL_FUNC) &_purgefold_cpp_overfitting, 7},
-    {"_purgefold_cpp_are_moderate", (DL_FUNC) &_purgefold_cpp_are_moderate, 1},
+    {"_purgefold_cpp_unusable_rows", (DL_FUNC) &_purgefold_cpp_unusable_rows, 1},
+    {"_purgefold_cpp_longest_memory", (DL_FUNC) &_purgefold_cpp_longest_memory, 5},
+    {"_purgefold_cpp_run_sums", (DL_FUNC) &_purgefold_cpp_run_sums, 2},
+    {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 5},
+    {"_purgefold_cpp_placements", (DL_FUNC) &_purgefold_cpp_placements, 3},
     {"_purgefold_cpp_furthest_moved", (DL_FUNC) &_purgefold_cpp_furthest_moved, 6},
     {"_purgefold_cpp_combination_table", (DL_FUNC) &_purgefold_cpp_combination_table, 2},
     {"_purgefold_cpp_class_table", (DL_FUNC) &_purgefold_cpp_class_table, 2},
