@@ -28,7 +28,7 @@
 #' stocks <- stock_panel()
 #' folds <- combinatorial_purged_cv(
 #'   nrow(stocks),
-#'   prediction_times = stocks$date, evaluation_times = stocks$label_end
+#'   prediction_times = stocks$date, evaluation_times = stocks$label_end, series = stocks$asset
 #' )
 #' predictions <- lapply(folds, function(fold) {
 #'   model <- lm(forward_return ~ momentum_60 + volatility_20, stocks[fold$train, ])
@@ -50,8 +50,12 @@ backtest_paths <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("folds", call)
-  spec <- new_label_spec(enquo(prediction_times), call = call)
+  spec <- new_label_spec(enquo(prediction_times), series = enquo(series), call = call)
   part <- only_part(judged_parts(folds, new_request(data, spec), call, with_inner = FALSE), call)
+  is_of_frame <- is.data.frame(data %||% part$data) || inherits(folds, c("train", "Resampling"))
+  if (is.null(part$plan) && is_of_frame) {
+    check_has_times(part$timeline$labels, call)
+  }
   report <- progress_reporter("Assembling paths", 3)
   report(0)
   layout <- path_layout(part, call)
@@ -125,7 +129,7 @@ check_even_cover <- function(counts, part, call) {
 
 new_paths <- function(layout, part, frames, joined) {
   n_models <- max(length(joined$configs), 1L)
-  repeated <- function(x) vctrs::vec_rep(x, layout$n_paths * n_models)
+  repeated <- function(x) repeat_values(x, layout$n_paths * n_models)
   given <- lapply(rlang::set_names(setdiff(names(frames[[1]]), ".row")), function(name) {
     if (name != ".config") vctrs::list_unchop(lapply(frames, `[[`, name), indices = joined$lines)
   })
@@ -137,7 +141,7 @@ new_paths <- function(layout, part, frames, joined) {
   series <- if (!is.null(series)) repeated(series)
   id <- rep.int(part$id[line_folds(layout)], n_models)
   if (!is.null(joined$configs)) {
-    given$.config <- vctrs::vec_rep_each(joined$configs, layout$block)
+    given$.config <- repeat_values(joined$configs, rep.int(layout$block, n_models))
   }
   own <- list(path = path, id = id, .row = rows, time = time, .series = series)
   columns <- c(own, given)
@@ -145,7 +149,23 @@ new_paths <- function(layout, part, frames, joined) {
   tibble::new_tibble(compact(columns), nrow = length(path), class = "purgefold_paths")
 }
 
-path_series <- function(layout, part) NULL
+# vctrs would build an index as long as the result, and the methods of `rep()` a copy.
+repeat_values <- function(x, times) {
+  values <- rep.int(bare(x), times)
+  attributes(values) <- attributes(unname(x))
+  if (isS4(x)) asS4(values) else values
+}
+
+# FALSE says that all rows share their bars.
+path_series <- function(layout, part) {
+  series <- part$series
+  labels <- part$timeline$labels
+  if (is.null(series) && !is.null(labels$start) && is_one_series(part$timeline)) {
+    # Holes between the test sets can hide what the whole of the times showed.
+    series <- if (!times_show_shared_bars(layout$starts, labels$type, is_tied = FALSE)) FALSE
+  }
+  if (isFALSE(series)) logical(length(layout$rows)) else series[layout$rows]
+}
 
 #' @export
 print.purgefold_paths <- function(x, ...) {

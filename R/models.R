@@ -97,7 +97,7 @@ stop_stacked <- function(arg, what, call) {
 return_tables <- function(returns, call, arg = "returns") {
   groups <- return_groups(returns, arg, call)
   models <- model_names(groups$key)
-  unknown <- which(!is.finite(returns[["return"]]))
+  unknown <- unusable_rows(matrix(as.double(returns[["return"]])))
   if (length(unknown) > 0) {
     stop_input(
       "{.arg {arg}} has a missing or infinite return in {in_rows(unknown)}.",

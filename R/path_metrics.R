@@ -89,7 +89,12 @@ read_scored <- function(x, strategy, compound, arg, call) {
       call = call
     )
   }
-  new_scored(x, arg, call)
+  scored <- new_scored(x, arg, call)
+  for (lines in scored$lines[!duplicated(model_names(scored$keys))]) {
+    returns <- as.double(x[["return"]][lines])
+    if (warn_if_not_returns(matrix(returns[is.finite(returns)]), arg)) break
+  }
+  scored
 }
 
 measure_paths <- function(scored, periods_per_year, compound) {

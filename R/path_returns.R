@@ -52,7 +52,7 @@
 #' stocks <- stock_panel()
 #' folds <- combinatorial_purged_cv(
 #'   stocks,
-#'   n_groups = 4, prediction_times = date, evaluation_times = label_end
+#'   n_groups = 4, prediction_times = date, evaluation_times = label_end, series = asset
 #' )
 #' predictions <- lapply(folds$splits, function(split) {
 #'   model <- lm(forward_return ~ momentum_60, rsample::analysis(split))
@@ -63,7 +63,7 @@
 #' # A quarter of the capital in each index, long or short, at 5 basis points a trade.
 #' returns <- path_returns(
 #'   paths, stocks$next_return[.row],
-#'   weights = sign(.pred - 0.005) / 4, series = stocks$asset[.row], cost = 0.0005
+#'   weights = sign(.pred - 0.005) / 4, cost = 0.0005
 #' )
 #' returns
 #' path_metrics(returns, periods_per_year = 260)
@@ -102,7 +102,7 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
   groups <- path_groups(paths, path_keys(paths), arg, call)
   shelf <- open_books(paths, groups$loc, times, rows$series, arg, call)
   periods <- book_periods(shelf$books, strategy$period, call)
-  has_turnover <- unlist(Map(
+  is_followed <- unlist(Map(
     check_book,
     shelf$books,
     periods,
@@ -110,33 +110,53 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
     list(strategy),
     list(call)
   ))
-  earned <- map_with_progress(seq_along(groups$loc), stage = "Adding up returns", function(i) {
+  in_book <- function(i) groups$loc[[i]][shelf$books[[shelf$index[[i]]]]$order]
+  # A model's other paths are much like its first.
+  for (i in which(!duplicated(model_names(groups$key)))) {
+    if (warn_of_rows(shelf$books[[shelf$index[[i]]]], rows$returns[in_book(i)])) break
+  }
+  earned <- map_with_progress(seq_len(nrow(groups)), stage = "Adding up returns", function(i) {
     own <- shelf$index[[i]]
-    book <- shelf$books[[own]]
-    lines <- groups$loc[[i]][book$order]
-    if (is.null(rows$weights)) {
-      gains <- equal_weight_returns(book, periods[[own]]$period, rows$returns[lines], compound)
-      return(list(return = gains, turnover = rep.int(NA_real_, length(gains))))
-    }
-    sums <- weighted_returns(book, periods[[own]]$period, rows$returns[lines], rows$weights[lines])
-    if (!has_turnover[[own]]) {
-      sums$turnover[] <- NA
-    }
-    if (strategy$cost > 0) {
-      sums$
-      return <- sums$
-      return - strategy$cost * sums$turnover
-    }
-    sums
+    lines <- in_book(i)
+    book_returns(
+      shelf$books[[own]],
+      periods[[own]]$period,
+      rows$returns[lines],
+      rows$weights[lines],
+      compound
+    )
   })
   starts <- lapply(periods, `[[`, "starts")[shelf$index]
+  gross <- unlist(lapply(earned, `[[`, "return"))
+  turnover <- unlist(lapply(earned, `[[`, "turnover"))
+  if (!all(is_followed)) {
+    turnover[rep.int(!is_followed[shelf$index], lengths(starts))] <- NA
+  }
   new_returns(
     vctrs::vec_rep_each(groups$key, lengths(starts)),
     restore_times(unlist(starts), times$type),
-    unlist(lapply(earned, `[[`, "return")),
-    unlist(lapply(earned, `[[`, "turnover")),
+    if (strategy$cost > 0) gross - strategy$cost * turnover else gross,
+    turnover,
     strategy
   )
+}
+
+# Each period's `return` before costs, and `turnover`.
+book_returns <- function(book, periods, returns, weights, compound) {
+  if (!is.null(weights)) {
+    return(weighted_returns(book, periods, returns, weights))
+  }
+  gains <- equal_weight_returns(book, periods, returns, compound)
+  list(return = gains, turnover = rep.int(NA_real_, length(gains)))
+}
+
+# Rows are judged before periods and weights can blur them. Rows of one bar move together, which is
+# no overlap, so where their series are not known they count as their mean.
+warn_of_rows <- function(book, returns) {
+  if (has_ties(book) && book$series[[length(book$series)]] == 1) {
+    returns <- equal_weight_returns(book, seq_along(book$starts), returns, compound = FALSE)
+  }
+  warn_if_not_returns(matrix(returns[is.finite(returns)]), "returns")
 }
 
 # `terms` keeps the returns that it describes, so that a report can tell if they were changed.
@@ -190,7 +210,8 @@ read_strategy <- function(paths, strategy, call) {
     length(series) %in% c(1, nrow(paths)) &&
     isFALSE(any(series))
   if (!is.null(series) && !is_shared) {
-    check_path_series(series, paths, call)
+    check_path_length(series, paths, "series", call)
+    check_series(series, nrow(paths), call)
   }
   list(
     returns = returns,
@@ -229,109 +250,4 @@ check_path_length <- function(values, paths, arg, call) {
       call = call
     )
   }
-}
-
-check_path_series <- function(series, paths, call) {
-  if (!is.atomic(series) || !is.null(dim(series)) || isTRUE(series)) {
-    stop_input(
-      "{.arg series} must be a vector of names or numbers, or `FALSE`, not {describe(series)}.",
-      call = call
-    )
-  }
-  check_path_length(series, paths, "series", call)
-  if (anyNA(series)) {
-    stop_input(
-      "{.arg series} is missing in {in_rows(which(is.na(series)))}.",
-      i = "Give each row a series.",
-      call = call
-    )
-  }
-}
-
-# The distinct `books`, and the `index` of each group's. Paths nearly always share one.
-open_books <- function(paths, groups, times, series, arg, call) {
-  books <- list()
-  last <- NULL
-  rows <- if (is.null(series)) paths[[".row"]]
-  index <- map_with_progress(groups, stage = "Reading paths", function(lines) {
-    own <- list(
-      times = gather_times(times$values, lines),
-      series = series[lines],
-      rows = rows[lines]
-    )
-    if (!identical(own, last, num.eq = FALSE, single.NA = FALSE)) {
-      book <- open_book(own$times, times$type, own$series, call)
-      check_rows_once(book, own$series, paths[[".row"]][lines], arg, call)
-      books[[length(books) + 1]] <<- book
-      last <<- own
-    }
-    length(books)
-  })
-  list(books = books, index = unlist(index))
-}
-
-check_rows_once <- function(book, series, rows, arg, call) {
-  sizes <- vctrs::vec_run_sizes(vctrs::data_frame(series = book$series, bar = book$bars))
-  is_tied <- any(sizes > 1)
-  if (!is_tied) {
-    return(invisible())
-  }
-  if (is.null(rows) && is.null(series)) {
-    stop_input(
-      "{.arg {arg}} has lost {.field .row}, so rows at one time cannot be told from copies.",
-      i = "Keep that column, or give {.arg series}.",
-      call = call
-    )
-  }
-  if (is.null(rows) || anyDuplicated(rows) > 0) {
-    stop_stacked(arg, "A row", call)
-  }
-  if (!is.null(series)) {
-    tie <- cumsum(sizes)[sizes > 1][[1]]
-    time <- restore_times(book$starts[book$bars[[tie]]], book$type)
-    stop_tied(series[book$order[[tie]]], time, call)
-  }
-}
-
-stop_tied <- function(series, time, call) {
-  stop_input(
-    "The series {.val {as.character(series)}} has several rows at {format_time(time)}.",
-    i = "Give a {.arg series} that names each position, or `FALSE` for the mean of each bar.",
-    call = call
-  )
-}
-
-# Asks for what is ambiguous. Returns whether each position can be followed from row to row.
-check_book <- function(book, periods, rows, strategy, call) {
-  if (!is.null(rows$series)) {
-    if (is.null(strategy$period) && !keeps_same_hours(book)) {
-      stop_input(
-        "The series keep different hours, so one bar is not one period of the portfolio.",
-        i = 'Give a {.arg period} in which each has its turn, such as {.code "1 day"}.',
-        i = "Or write {.code series = FALSE} if all the capital moves from bar to bar.",
-        call = call
-      )
-    }
-    return(TRUE)
-  }
-  is_shared <- rows$is_shared || times_show_shared_bars(book$starts, book$type, has_ties(book))
-  merges_bars <- length(periods$starts) < length(book$starts)
-  if (!is_shared && (is.null(strategy$period) || (merges_bars && is.null(rows$weights)))) {
-    stop_input(
-      "These times could be those of several series that keep different hours.",
-      i = "Name each row's series, as in {.code series = data$asset[.row]}, and if their hours
-           differ give a {.arg period}.",
-      i = "Or write {.code series = FALSE} if there is one series, or all share their bars.",
-      call = call
-    )
-  }
-  is_followed <- is_shared && !has_ties(book)
-  if (!is_followed && strategy$cost > 0) {
-    stop_input(
-      "{.arg cost} needs {.arg series}, to follow each position from row to row.",
-      i = "Name each row's series, as in {.code series = data$asset[.row]}.",
-      call = call
-    )
-  }
-  is_followed
 }

@@ -1,23 +1,4 @@
-# The rows of one path as a book of series, and its bars gathered into periods.
-
-# One path's rows, in order of series and then of time.
-#
-# order    their positions in the path
-# series   a code for each; all 1 where the series are not told apart
-# bars     the bar of each
-# starts   the stored time of each bar
-# type     the type of those times
-new_book <- function(order, series, bars, starts, type) {
-  list(order = order, series = series, bars = bars, starts = starts, type = type)
-}
-
-# `series` is NULL where they are not told apart.
-open_book <- function(stored, type, series, call) {
-  found <- distinct_times(stored, type, call)
-  codes <- if (is.null(series)) rep.int(1L, length(stored)) else vctrs::vec_group_id(series)
-  order <- order(codes, found$bars, method = "radix")
-  new_book(order, codes[order], found$bars[order], found$starts, type)
-}
+# Bars gathered into periods.
 
 # The bar of each stored time, and the `starts` of those bars.
 distinct_times <- function(stored, type, call) {
@@ -28,43 +9,9 @@ distinct_times <- function(stored, type, call) {
   )
 }
 
-has_ties <- function(book) length(book$bars) > length(book$starts)
-
 # Stored times as doubles from the first, in seconds for date-times.
 elapsed_times <- function(stored, type) {
-  if (clock_of(type) != "ticks") {
-    return(stored - stored[[1]])
-  }
-  ticks <- suppressWarnings(as.double(as_ticks(stored) - as_ticks(stored[1])))
-  if (type$kind == "nanotime") ticks / 1e9 else ticks
-}
-
-has_hours <- function(type) type$kind %in% c("datetime", "nanotime", "difftime")
-
-# An early close or a change of the clocks leaves daily bars further apart than this.
-shortest_day <- 20 * 3600
-
-# Whether the times alone show that all series share their bars.
-times_show_shared_bars <- function(starts, type, is_tied) {
-  gaps <- diff(elapsed_times(starts, type))
-  if (length(gaps) == 0 || max(gaps) - min(gaps) <= 1e-6 * max(gaps)) {
-    return(TRUE)
-  }
-  is_daily <- type$kind %in% c("date", "month") || (has_hours(type) && min(gaps) >= shortest_day)
-  if (!is_daily || !is_tied) {
-    return(is_daily)
-  }
-  # Weekends pass. Weekly or monthly series on different days do not.
-  usual <- stats::quantile(gaps, c(0.05, 0.75), names = FALSE, type = 1)
-  usual[[2]] <= 4 * usual[[1]]
-}
-
-keeps_same_hours <- function(book) {
-  times <- elapsed_times(book$starts, book$type)
-  clashes <- count_clashes(book, times)
-  # Holidays on neighbouring days make a few handovers too.
-  is_intraday <- has_hours(book$type) && any(diff(times) < shortest_day)
-  clashes$skips == 0 && clashes$handovers <= if (is_intraday) 0 else length(times) / 4
+  time_between(stored[1], stored, type) / if (type$kind == "nanotime") 1e9 else 1
 }
 
 # For each book: the `period` of each bar, from 1, and the stored time at which each `starts`.
@@ -90,7 +37,7 @@ period_keys <- function(starts, type, span, call) {
     size <- window_bars(span, list(bars = length(starts)), "period", call)
     return((seq_along(starts) - 1) %/% size)
   }
-  check_span_fits(span, type, "period", call)
+  check_span_fits(span, new_labels(length(starts), type, starts), "period", call)
   if (type$kind == "integer64") {
     return(vctrs::vec_identify_runs(as_ticks(starts) %/% span_length(span, type)))
   }

@@ -101,7 +101,7 @@ as_prediction_frame <- function(x, call) {
     x <- as.data.frame(x)
   }
   if (is.data.frame(x)) {
-    columns <- .subset(x)
+    columns <- .subset(x, seq_along(x))
     names(columns) <- vctrs::vec_as_names(rlang::names2(columns), repair = "unique", quiet = TRUE)
     return(vctrs::new_data_frame(columns, n = nrow(x)))
   }

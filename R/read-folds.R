@@ -156,11 +156,11 @@ split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
   has_data <- !vapply(lapply(splits, .subset2, "data"), is.environment, NA)
   is_new_data <- logical(length(splits))
   for (i in setdiff(which(has_data | c(FALSE, has_data)[seq_along(splits)]), 1)) {
-    is_new_data[[i]] <- !identical(splits[[i]]$data, splits[[i - 1]]$data)
+    is_new_data[[i]] <- !identical(plain_data(splits[[i]]), plain_data(splits[[i - 1]]))
   }
   sizes <- vctrs::vec_run_sizes(provenance_stretches(splits, fields) + cumsum(is_new_data))
   lapply(stretches(sizes), function(i) {
-    data <- splits[[i[[1]]]]$data
+    data <- plain_data(splits[[i[[1]]]])
     part <- stamped_part(
       splits,
       fields,

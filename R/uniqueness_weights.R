@@ -20,7 +20,10 @@
 #' @export
 #' @examples
 #' stocks <- stock_panel()
-#' folds <- purged_kfold(stocks, prediction_times = date, evaluation_times = label_end)
+#' folds <- purged_kfold(
+#'   stocks,
+#'   prediction_times = date, evaluation_times = label_end, series = asset
+#' )
 #' weights <- uniqueness_weights(folds)
 #'
 #' training <- rsample::analysis(folds$splits[[2]])
@@ -32,13 +35,20 @@ uniqueness_weights <- function(
   normalize = TRUE,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("folds", call)
   check_flag(normalize, "normalize", call)
-  spec <- new_label_spec(enquo(prediction_times), enquo(evaluation_times), horizon, call = call)
+  spec <- new_label_spec(
+    enquo(prediction_times),
+    enquo(evaluation_times),
+    horizon,
+    enquo(series),
+    call = call
+  )
   parts <- judged_parts(folds, new_request(data, spec), call, with_inner = FALSE)
   unlist(lapply(parts, part_weights, normalize, call), recursive = FALSE)
 }
@@ -76,7 +86,7 @@ label_cover <- function(part, call) {
     )
   }
   step_reporter("Reading labels", 1, labels$n)(0)
-  series <- part[["series"]]
+  series <- part$series
   series <- if (is.null(series) || isFALSE(series)) 1L else vctrs::vec_group_id(series)
   places <- places_of(labels, seq_len(labels$n))
   span <- labels$horizon$span
@@ -89,22 +99,18 @@ label_cover <- function(part, call) {
 
 # A label covers its own bar and the next of its series, `count` in all, as far as there are any.
 counted_cover <- function(series, bars, count) {
-  own <- series_ranks(series, bars)
-  lasts <- integer(max(series))
-  lasts[rep_len(series, length(own))[order(own)]] <- sort(own)
   # Each series gets one more point, at which its last labels end.
-  to <- pmin(own + max(count, 1), lasts[series] + 1) + series - 1L
-  new_cover(own + series - 1L, as.integer(to), as.double(seq_len(max(to))))
+  from <- series_ranks(series, bars) + bare(series) - 1L
+  lasts <- vapply(vctrs::vec_split(from, rep_len(series, length(from)))$val, max, 1L)
+  to <- as.integer(pmin(from + max(count, 1), lasts[series] + 1))
+  new_cover(from, to, as.double(seq_len(max(to))))
 }
 
 elapsed_cover <- function(series, timeline, places) {
   labels <- timeline$labels
   n <- labels$n
-  starts <- stored_starts(labels, places)
-  times <- elapsed_times(
-    c(stored_starts(labels, 1L), starts, label_ends(timeline, places)),
-    labels$type
-  )[-1]
+  stored <- c(stored_starts(labels, places), label_ends(timeline, places))
+  times <- elapsed_times(stored, labels$type)
   # Within the tolerance, a label ends where it starts.
   is_instant <- times[n + seq_len(n)] - times[seq_len(n)] <= labels$tolerance
   times[n + which(is_instant)] <- times[which(is_instant)]

@@ -49,7 +49,7 @@ history: they are not independent trials for \code{\link[=deflated_sharpe_ratio]
 stocks <- stock_panel()
 folds <- combinatorial_purged_cv(
   nrow(stocks),
-  prediction_times = stocks$date, evaluation_times = stocks$label_end
+  prediction_times = stocks$date, evaluation_times = stocks$label_end, series = stocks$asset
 )
 predictions <- lapply(folds, function(fold) {
   model <- lm(forward_return ~ momentum_60 + volatility_20, stocks[fold$train, ])
@@ -63,6 +63,8 @@ path_metrics(paths, (.pred > 0.005) * stocks$next_return[.row], periods_per_year
 }
 \seealso{
 Other backtests:
+\code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},

@@ -39,7 +39,9 @@ choose_cpcv_groups(2500, train_size = 2000, n_paths = 10)
 }
 \seealso{
 Other backtests:
+\code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=path_returns]{path_returns()}},

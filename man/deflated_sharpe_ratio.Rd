@@ -85,7 +85,9 @@ Bailey, Borwein, Lopez de Prado and Zhu (2014). Pseudo-mathematics and financial
 }
 \seealso{
 Other backtests:
+\code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=path_returns]{path_returns()}},

@@ -80,7 +80,7 @@ periods start at midnight in the times' own zone. \code{I(n)} cuts numeric times
 stocks <- stock_panel()
 folds <- combinatorial_purged_cv(
   stocks,
-  n_groups = 4, prediction_times = date, evaluation_times = label_end
+  n_groups = 4, prediction_times = date, evaluation_times = label_end, series = asset
 )
 predictions <- lapply(folds$splits, function(split) {
   model <- lm(forward_return ~ momentum_60, rsample::analysis(split))
@@ -91,14 +91,16 @@ paths <- backtest_paths(folds, predictions)
 # A quarter of the capital in each index, long or short, at 5 basis points a trade.
 returns <- path_returns(
   paths, stocks$next_return[.row],
-  weights = sign(.pred - 0.005) / 4, series = stocks$asset[.row], cost = 0.0005
+  weights = sign(.pred - 0.005) / 4, cost = 0.0005
 )
 returns
 path_metrics(returns, periods_per_year = 260)
 }
 \seealso{
 Other backtests:
+\code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},

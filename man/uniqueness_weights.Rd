@@ -11,7 +11,8 @@ uniqueness_weights(
   normalize = TRUE,
   prediction_times = NULL,
   evaluation_times = NULL,
-  horizon = NULL
+  horizon = NULL,
+  series = NULL
 )
 }
 \arguments{
@@ -56,7 +57,10 @@ plays no part.
 }
 \examples{
 stocks <- stock_panel()
-folds <- purged_kfold(stocks, prediction_times = date, evaluation_times = label_end)
+folds <- purged_kfold(
+  stocks,
+  prediction_times = date, evaluation_times = label_end, series = asset
+)
 weights <- uniqueness_weights(folds)
 
 training <- rsample::analysis(folds$splits[[2]])
@@ -67,7 +71,9 @@ Lopez de Prado (2018). \emph{Advances in Financial Machine Learning}, chapter 4.
 }
 \seealso{
 Other backtests:
+\code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},

@@ -13,18 +13,37 @@ folds <- combinatorial_purged_cv(
   stocks,
   embargo = "1 week",
   prediction_times = date,
-  evaluation_times = label_end
+  evaluation_times = label_end,
+  series = asset
 )
 print(folds)
 
 cat("\n== Their audit\n")
 print(audit_splitter(folds))
 
-cat("\n== A linear model on each fold, and a backtest of holding when it forecasts a gain\n")
-predictions <- lapply(folds$splits, function(split) {
-  model <- lm(forward_return ~ momentum_60 + volatility_20, rsample::analysis(split))
-  predict(model, rsample::assessment(split))
+cat("\n== Three linear models on each fold, and their paths\n")
+models <- list(
+  momentum = forward_return ~ momentum_60,
+  volatility = forward_return ~ volatility_20,
+  both = forward_return ~ momentum_60 + volatility_20
+)
+predictions <- lapply(fold_indices(folds), function(fold) {
+  forecast <- function(formula) predict(lm(formula, stocks[fold$train, ]), stocks[fold$test, ])
+  data.frame(
+    .config = rep(names(models), each = length(fold$test)),
+    .row = fold$test,
+    .pred = unlist(lapply(models, forecast), use.names = FALSE)
+  )
 })
 paths <- backtest_paths(folds, predictions)
-metrics <- path_metrics(paths, (.pred > 0) * stocks$next_return[.row], periods_per_year = 260)
-print(metrics[c("path", "annual_return", "annual_sharpe", "max_drawdown")])
+print(paths, n = 4)
+
+cat("\n== Long the indices forecast to beat the others and short the rest, at 5 basis points\n")
+paths$edge <- paths$.pred - ave(paths$.pred, paths$.config, paths$path, paths$time)
+returns <- path_returns(paths, stocks$next_return[.row], weights = sign(edge) / 4, cost = 0.0005)
+metrics <- path_metrics(returns, periods_per_year = 260)
+print(metrics[c(".config", "path", "annual_return", "annual_sharpe", "max_drawdown")], n = 5)
+
+cat("\n== Was the best one luck? A deflated ratio under 0.95 says that it may have been\n")
+summary <- backtest_summary(returns, periods_per_year = 260)
+print(summary[c("path", "model", "sharpe", "lower", "upper", "hurdle", "deflated", "pbo")])

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "rounding.h"
+
 namespace purgefold {
 
 namespace {
@@ -98,6 +100,10 @@ Growth growth(const arma::vec& returns, bool compound) {
     result.max_drawdown = std::max(result.max_drawdown, (peak - gain) / (compound ? 1 + peak : 1));
     result.total = gain;
   }
+  // Wealth carries the rounding of every step, which is neither a gain nor a drawdown.
+  const double rounding = kReturnRounding * std::sqrt(static_cast<double>(returns.n_elem));
+  if (result.max_drawdown <= rounding) result.max_drawdown = 0;
+  if (std::abs(result.total) <= rounding) result.total = 0;
   return result;
 }
 

@@ -137,7 +137,7 @@ test_that("columns of any type are joined, whatever the order of the models", {
 test_that("the models of a resumed tune_bayes() are told apart", {
   skip_on_cran()
   skip_without("tune", "rpart", "GPfit")
-  withr::local_options(warnPartialMatchDollar = FALSE, warnPartialMatchArgs = FALSE)
+  local_partial_matching()
   resume <- function(initial) {
     suppressMessages(tune::tune_bayes(
       tree_workflow(),
@@ -153,4 +153,43 @@ test_that("the models of a resumed tune_bayes() are told apart", {
   expect_identical(as.vector(table(paths$.config)), rep(160L, 7))
   last <- vctrs::vec_rbind(!!!results$.predictions[results$.iter == 4])
   expect_identical(paths$.pred[tolower(paths$.config) == "iter4"], last$.pred[order(last$.row)])
+})
+
+test_that("other folds of a frame are told their times, and ours remember their series", {
+  stocks <- stock_panel()
+  sorted <- stocks[order(stocks$date), ]
+  years <- rsample::sliding_period(sorted, date, "year")
+  earned <- lapply(years$splits, function(split) rsample::assessment(split)$next_return)
+  expect_input_error(backtest_paths(years, earned), "must name its times")
+  paths <- backtest_paths(years, earned, prediction_times = date, series = asset)
+  expect_identical(paths$.series, sorted$asset[paths$.row])
+  tested <- sorted[sorted$date >= "1992-01-01", ]
+  expect_equal(
+    path_returns(paths, .pred)$return,
+    as.double(tapply(tested$next_return, tested$date, mean))
+  )
+
+  folds <- purged_kfold(stocks, 2, prediction_times = date, horizon = 10, series = asset)
+  paths <- backtest_paths(folds, fold_numbers(folds))
+  expect_identical(paths$.series, stocks$asset[paths$.row])
+  expect_equal(path_returns(paths, .pred * 0, weights = 0.25)$turnover[1:2], c(1, 0))
+})
+
+test_that("what the folds knew of their bars is not asked again", {
+  periods <- function(folds) {
+    nrow(path_returns(backtest_paths(folds, fold_numbers(folds)), 0 * .pred))
+  }
+  hours <- new_york("2024-01-01") + 3600 * 1:20
+  expect_identical(periods(walk_forward(20, 5, 2, 5, prediction_times = hours, horizon = 1)), 6L)
+  expect_identical(periods(walk_forward(20, 5, 2, 5)), 6L)
+  ticks <- hours[[1]] + (1:20)^2
+  folds <- purged_kfold(20, 2, prediction_times = ticks, horizon = 1, series = FALSE)
+  expect_identical(periods(folds), 20L)
+})
+
+test_that("paths saved by 0.1.0 open and are scored as they were", {
+  saved <- readRDS(test_path("fixtures", "paths-0.1.0.rds"))
+  expect_output(print(saved$paths), "3 backtest paths for each of 2 configurations")
+  metrics <- path_metrics(saved$paths, .pred, periods_per_year = 260)
+  expect_equal(metrics[names(saved$metrics)], saved$metrics)
 })

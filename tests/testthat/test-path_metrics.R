@@ -112,3 +112,14 @@ test_that("a long curve is drawn through its ends and extremes", {
   expect_equal(drawn$cumulative_return, curve[drawn$time])
   expect_in(c(1, which.min(curve), which.max(curve), 20003), drawn$time)
 })
+
+test_that("rounding error is no variation, gain or drawdown", {
+  deposit <- 1.0003^(1:300) / 1.0003^(0:299) - 1
+  expect_identical(path_metrics(one_path(deposit), .pred)$sharpe, NA_real_)
+  flat <- path_metrics(one_path(c(0.1, 0.3 - 0.1 - 0.2, -2e-16)), .pred, periods_per_year = 3)
+  expect_identical(c(flat$max_drawdown, flat$calmar), c(0, NA))
+  expect_identical(
+    path_metrics(one_path(c(0.1, 0.2, -0.3)), .pred, compound = FALSE)$total_return,
+    0
+  )
+})

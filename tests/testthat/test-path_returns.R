@@ -143,3 +143,17 @@ test_that("bad arguments are refused", {
     refusal(path_returns(replace(paths, "time", days(NA)), .pred))
   })
 })
+
+test_that("prices and overlapping labels warn once, and returns of stocks that move together do not", {
+  stocks <- stock_panel()
+  paths <- timed_path(stocks$date, 1)
+  for (series in list(NULL, stocks$asset[paths$.row])) {
+    score <- function(values, ...) path_metrics(paths, values[.row], series = series, ...)
+    expect_no_warning(score(stocks$next_return))
+    expect_warning(score(stocks$forward_return, period = "1 year"), "overlapping labels")
+    expect_warning(score(c(EuStockMarkets[61:1850, ]), weights = 0.25), "prices")
+  }
+  expect_warning(returns <- path_returns(paths, stocks$forward_return[.row]), "overlapping")
+  expect_warning(path_metrics(returns), "overlapping", class = "purgefold_warning")
+  expect_warning(backtest_summary(returns), "overlapping", class = "purgefold_warning")
+})

@@ -56,3 +56,34 @@ test_that("labels without ends, and too many weights, are refused", {
   expect_input_error(uniqueness_weights(purged_kfold(10, purge = 1)), "no end")
   expect_input_error(uniqueness_weights(purged_kfold(2e9, horizon = 1)), "fewer folds")
 })
+
+test_that("each series is weighed alone, over its own bars or over time", {
+  for (seed in 1:5) {
+    set.seed(seed)
+    panel <- ragged_panel()
+    own <- stats::ave(as.double(panel$date), panel$asset, FUN = rank)
+    last <- stats::ave(own, panel$asset, FUN = max)
+    expect_weights <- function(horizon, starts, ends) {
+      folds <- purged_kfold(panel, 3, prediction_times = date, horizon = horizon, series = asset)
+      expected <- function(i) oracle_uniqueness(starts[i], ends[i], panel$asset[i])
+      expect_equal(
+        uniqueness_weights(folds, normalize = FALSE),
+        lapply(sides(folds, "train"), expected)
+      )
+    }
+    expect_weights(4, own, pmin(own + 4, last + 1))
+    expect_weights("6 days", as.double(panel$date), as.double(panel$date) + 6)
+  }
+})
+
+test_that("an open label lasts until the latest time", {
+  for (times in list(identity, days, function(x) .POSIXct(x, "UTC"))) {
+    weights <- uniqueness_weights(
+      list(train = 1:2, test = 3),
+      prediction_times = times(c(0, 2, 9)),
+      evaluation_times = times(c(Inf, 4, 10)),
+      normalize = FALSE
+    )
+    expect_equal(weights[[1]], c(0.9, 0.5))
+  }
+})
