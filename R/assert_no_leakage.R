@@ -5,6 +5,7 @@
 #'
 #' The error has the [class][purgefold-conditions] of the worst kind of leak. Its field `audit` has
 #' the audit, `id` the first fold with that kind, and `rows` that fold's offending training rows.
+#' A leak in the workflow has the class of temporal leakage, and no rows.
 #' Folds whose labels have no end give an input error, since a pass would mean nothing.
 #'
 #' @inheritParams audit_splitter
@@ -29,7 +30,8 @@ assert_no_leakage <- function(
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
-  groups = NULL
+  groups = NULL,
+  outcome = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -43,22 +45,28 @@ assert_no_leakage <- function(
     call = call
   )
   request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
-  audit <- audit_folds(folds, request, call)
+  audit <- audit_with_outcome(folds, request, enquo(outcome), call)
   faults <- audit_faults(audit)
-  verdict <- audit_verdict(audit)
   for (kind in leak_kinds()) {
     position <- match(TRUE, faults[[kind]])
     if (!is.na(position)) {
+      rows <- if (kind == "workflow") {
+        integer()
+      } else {
+        offending_rows(folds, request, position, kind, call)
+      }
       stop_purgefold(
         c(
-          "{paste(verdict, collapse = ' ')}",
-          i = "{.fn find_leaks} lists the rows, and {.fn purge_folds} removes them."
+          "{paste(audit_verdict(audit), collapse = ' ')}",
+          i = if (length(rows) > 0) {
+            "{.fn find_leaks} lists the rows, and {.fn purge_folds} removes them."
+          }
         ),
         fault_kinds[[kind]]$condition,
         call,
         audit = audit,
         id = audit_ids(audit)[[position]],
-        rows = offending_rows(folds, request, position, kind, call)
+        rows = rows
       )
     }
   }

@@ -7,26 +7,44 @@ audit_folds.default <- function(folds, request, call) {
   audit_parts(judged_parts(folds, request, call), call)
 }
 
-audit_parts <- function(parts, call) {
-  new_audit(bind_parts(lapply(parts, audit_part, call), call), describe_parts(parts))
+# `outcome` is a quosure. Reading it needs the rows in memory.
+audit_with_outcome <- function(folds, request, outcome, call) {
+  if (rlang::quo_is_null(outcome)) {
+    return(audit_folds(folds, request, call))
+  }
+  audit_parts(judged_parts(folds, request, call, outcome = outcome), call)
 }
 
-# `settings` says in words what the folds were judged by.
-new_audit <- function(audit, settings) {
+audit_parts <- function(parts, call) {
+  leaks <- lapply(parts, workflow_leaks)
+  audit <- bind_parts(Map(audit_part, parts, list(call), leaks), call)
+  is_unsaved <- function(part) !is.null(part$workflow) && is.null(part$workflow$workflow)
+  settings <- c(
+    describe_parts(parts),
+    Outcome = if (!is.null(parts[[1]]$outcome)) describe_outcome(parts[[1]]$outcome),
+    Workflow = if (any(vapply(parts, is_unsaved, NA))) "not read; tune with save_workflow = TRUE"
+  )
+  new_audit(audit, settings, if (any(lengths(leaks) > 0)) rep(leaks, part_sizes(parts)))
+}
+
+# `settings` says in words what the folds were judged by, and `workflow_leaks` what is wrong with
+# each fold's workflow.
+new_audit <- function(audit, settings, workflow_leaks = NULL) {
   audit$fold <- seq_len(nrow(audit))
   attr(audit, "settings") <- settings
+  attr(audit, "workflow_leaks") <- workflow_leaks
   class(audit) <- c("purgefold_audit", "data.frame")
   audit
 }
 
-audit_part <- function(part, call) {
+audit_part <- function(part, call, workflow_leaks = NULL) {
   codes <- group_codes(part$groups, part$timeline$labels)
   held <- measure_folds(part$timeline, part$train, part$test, codes, call)
-  audit_columns(part, held, stage_counts(part, call))
+  audit_columns(part, held, stage_counts(part, call), workflow_leaks)
 }
 
 # `held` is what `measure_folds()` gives, and `stages` what `count_stages()` does.
-audit_columns <- function(part, held, stages) {
+audit_columns <- function(part, held, stages, workflow_leaks = NULL) {
   labels <- part$timeline$labels
   if_known <- function(is_known, values) if (is_known) values else values[rep(NA, length(values))]
   leaking <- if_known(can_judge(part$timeline), held$overlapping)
@@ -55,9 +73,14 @@ audit_columns <- function(part, held, stages) {
     groups_disjoint = if_known(!is.null(part$groups), held$disjoint),
     id = part$keys$id %||% part$id,
     leaking_rows = leaking,
-    embargo_respected = if_known(has_embargo(part$timeline), held$embargoed == 0)
+    embargo_respected = if_known(has_embargo(part$timeline), held$embargoed == 0),
+    workflow_leakage_free = if_known(
+      !is.null(workflow_leaks),
+      rep(length(workflow_leaks) == 0, length(part$id))
+    )
   )
-  vctrs::new_data_frame(c(columns, part$keys[-1]))
+  outcomes <- if (!is.null(part$outcome)) outcome_columns(part)
+  vctrs::new_data_frame(c(columns, outcomes, part$keys[-1]))
 }
 
 stage_counts <- function(part, call) {

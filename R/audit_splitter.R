@@ -4,24 +4,39 @@
 #' for each fold, and `find_leaks()` one for each offending training row. Neither raises an error
 #' on finding a leak.
 #'
-#' Folds made here remember their labels, spans and groups. Arguments that you give replace them
-#' for the final checks. With no label end and no positive `purge` there is nothing to judge by:
-#' the audit's overlap columns are then `NA`, and `find_leaks()` needs groups or an embargo.
+#' Folds made here remember their labels, spans, series and groups. Arguments that you give replace
+#' them for the final checks. For folds of a data frame that were made elsewhere, name its times.
+#' With no label end and no positive `purge` there is nothing to judge by: the audit's overlap
+#' columns are then `NA`, and `find_leaks()` needs groups or an embargo. The printed verdict names
+#' the columns that it judged by, whose bars it counted, and the checks that passed or were not
+#' made.
 #'
 #' Row numbers and columns refer to each split's own data, which in a validation set or an inner
 #' split is not your whole frame. Inner folds follow the outer ones, with ids such as
-#' `"Fold1/Fold2"`; those made elsewhere are judged by the outer folds' labels.
+#' `"Fold1/Fold2"`, and their rows keep the labels that they have in the outer folds.
+#'
+#' @section The workflow:
+#' A workflow set, `last_fit()` and tuning with `save_workflow = TRUE` keep their workflow, and the
+#' audit reads it for two leaks:
+#'
+#' * The label's end among the predictors, as `y ~ .` makes it. A recipe with steps is prepared on
+#'   up to 1,000 rows, to see whether the end reaches a predictor.
+#' * An engine's own random `validation` split, as xgboost and lightgbm use to stop early.
+#'
+#' For predictors that look ahead, use [audit_features()].
 #'
 #' @param folds Any resampling object: an index list or one of its folds, an rset (nested too), an
-#'   rsplit, tune results, a caret model or control list with `index` and `indexOut`, an
-#'   instantiated mlr3 resampling, or a list of `list(train =, test =)`. A side that is left out
-#'   is all other rows.
+#'   rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+#'   resampling or its result, xgboost's `list(folds =, train_folds =)`, or a list of
+#'   `list(train =, test =)`, in which a side that is left out is all other rows.
 #' @param data The data frame, matrix or row count that the folds refer to, if they do not carry
-#'   it. For mlr3, the task: without it, row ids are taken for row numbers.
+#'   it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.
 #' @inheritParams purged_kfold
 #' @param purge,embargo [Spans][purgefold-rules] to judge by. `NULL` is what the folds remember,
 #'   or else none.
 #' @param groups Each row's group, given like `prediction_times`.
+#' @param outcome Each row's outcome, given like `prediction_times`: numbers, classes or a `Surv`.
+#'   An event is `TRUE`, 1, an uncensored time, or else the rarest class. `NA` is skipped.
 #' @returns `audit_splitter()` returns a data frame that prints its verdict first, also in
 #'   R Markdown.
 #'
@@ -45,6 +60,18 @@
 #'   | `id` | joins to tune's results; repeated folds also have `id2`, as the last column |
 #'   | `leaking_rows` | training rows that overlap a test row |
 #'   | `embargo_respected` | `NA` without an embargo |
+#'   | `workflow_leakage_free` | `NA` without a workflow to read |
+#'
+#'   With `outcome`, there are also:
+#'
+#'   | column | meaning |
+#'   | --- | --- |
+#'   | `train_outcome_mean`, `test_`, `removed_` | its mean, or its share of events |
+#'   | `train_events`, `test_`, `removed_` | for classes, the number of events |
+#'   | `test_has_one_class` | for classes, whether the test rows are all of one |
+#'
+#'   Removed rows are the candidates that are not trained on; in folds made elsewhere, all rows that
+#'   are on neither side.
 #'
 #'   The candidate and stage columns are `NA` for folds made elsewhere. An empty set has overlap 0
 #'   and `NA` envelopes. Envelopes are outer bounds, so they may overlap in a clean fold.
@@ -65,7 +92,7 @@
 #'
 #' # These folds are clean for their own labels, but not for longer ones.
 #' purged <- purged_kfold(stocks, prediction_times = date, evaluation_times = label_end)
-#' audit_splitter(purged)
+#' audit_splitter(purged, outcome = forward_return > 0)
 #' audit_splitter(purged, horizon = "1 month")
 audit_splitter <- function(
   folds,
@@ -78,7 +105,8 @@ audit_splitter <- function(
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
-  groups = NULL
+  groups = NULL,
+  outcome = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -92,5 +120,5 @@ audit_splitter <- function(
     call = call
   )
   request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))
-  audit_folds(folds, request, call)
+  audit_with_outcome(folds, request, enquo(outcome), call)
 }

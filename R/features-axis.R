@@ -2,11 +2,12 @@
 
 read_axis <- function(data, prediction_times, series, call) {
   n <- row_count(data, call)
-  spec <- new_label_spec(prediction_times, call = call)
+  spec <- new_label_spec(prediction_times, series = series, call = call)
   columns <- read_columns(spec, data, call)
   if (is.null(columns$starts)) {
-    stop_input("{.arg prediction_times} is missing.", call = call)
+    stop_unnamed_times(call)
   }
+  check_series(columns$series, n, call)
   timeline <- build_timeline(n, columns$starts, call = call)
   if (timeline$bars < 3) {
     stop_input(
@@ -15,34 +16,20 @@ read_axis <- function(data, prediction_times, series, call) {
     )
   }
   places <- places_of(timeline$labels, seq_len(n))
-  values <- eval_column(series, data, "series", call)
-  is_tsibble <- inherits(data, "tbl_ts")
+  values <- if (!isFALSE(columns$series)) columns$series
+  columns_of <- function(arg) as.character(columns$sources[[arg]]$reads)
   new_axis(
     bar = as.integer(bar_of(timeline, places)),
     series = if (is.null(values)) rep(1L, n) else c(vctrs::vec_group_id(values)),
     times = start_times(timeline$labels, places),
     series_values = values,
-    time_columns = columns_in(prediction_times, data, if (is_tsibble) tsibble::index_var(data)),
-    series_columns = columns_in(series, data, if (is_tsibble) tsibble::key_vars(data)),
+    time_columns = columns_of("prediction_times"),
+    series_columns = columns_of("series"),
     times_of = function(rows) {
-      times <- read_columns(spec, rows, call)$starts
+      times <- read_columns(new_label_spec(prediction_times, call = call), rows, call)$starts
       if (!is.null(times)) restore_times(bare(times$values), times$type)
     }
   )
-}
-
-# The columns of `data` that an argument mentions.
-columns_in <- function(quosure, data, default = NULL) {
-  if (rlang::quo_is_null(quosure)) {
-    return(as.character(default))
-  }
-  code <- rlang::quo_get_expr(quosure)
-  value <- if (is.symbol(code) && !rlang::as_string(code) %in% names(data)) {
-    get0(rlang::as_string(code), rlang::quo_get_env(quosure))
-  } else {
-    code
-  }
-  intersect(if (rlang::is_string(value)) value else all.vars(code), names(data))
 }
 
 # `bar` and `series` number each row's shared bar and series from 1. Own bars are numbered through

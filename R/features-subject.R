@@ -44,23 +44,6 @@ run_make <- function(subject, data, generator = "Mersenne-Twister", is_quiet = T
   made
 }
 
-random_state <- function() globalenv()[[".Random.seed"]]
-
-with_own_seed <- function(expr) {
-  state <- random_state()
-  generator <- RNGkind()[[1]]
-  on.exit({
-    suppressWarnings(RNGkind(generator))
-    if (is.null(state)) {
-      rm(".Random.seed", envir = globalenv())
-    } else {
-      assign(".Random.seed", state, envir = globalenv()) # nolint: object_name_linter.
-    }
-  })
-  set.seed(1)
-  expr
-}
-
 run_on_whole <- function(subject, ...) {
   rlang::try_fetch(
     run_make(subject, copy_frame(subject$data), ...),
@@ -69,26 +52,6 @@ run_on_whole <- function(subject, ...) {
     }
   )
 }
-
-# A frame that shares no memory with `data`, since `make` may edit it in place.
-copy_frame <- function(data, replaced = list()) {
-  columns <- lapply(seq_along(data), function(j) {
-    replaced[[names(data)[[j]]]] %||% rlang::duplicate(.subset2(data, j))
-  })
-  attributes(columns) <- rlang::duplicate(attributes(data))
-  attr(columns, "row.names") <- .row_names_info(data, 0L) # nolint: object_name_linter.
-  ready_frame(columns)
-}
-
-ready_frame <- function(frame) {
-  if (!inherits(frame, "data.table")) {
-    return(frame)
-  }
-  attr(frame, "index") <- NULL
-  data.table::setalloccol(frame)
-}
-
-plain_frame <- function(frame, names) vctrs::new_data_frame(.subset(frame, names), n = nrow(frame))
 
 # Runs `make` on the whole data, and finds the source of each row that it returns.
 make_baseline <- function(subject) {

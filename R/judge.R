@@ -1,11 +1,12 @@
 # The labels, margins and groups that folds are judged by: what they remember, then what is given.
 
-# The judged parts of `folds`.
-judged_parts <- function(folds, request, call, with_inner = TRUE) {
+# The judged parts of `folds`. `outcome` is a quosure.
+judged_parts <- function(folds, request, call, with_inner = TRUE, outcome = NULL) {
   judged <- lapply(read_folds(folds, call, request$data), function(part) {
     data <- request_data(request$data, part, call)
     columns <- read_columns(request$spec, data, call, is.null(part$provenance$labels$start))
     part <- judge_part(part, columns, request, data, call)
+    part["outcome"] <- list(read_outcome(outcome, data, part$n, call))
     if (with_inner) with_inner_parts(part, columns, request, call) else list(part)
   })
   unlist(judged, recursive = FALSE)
@@ -16,7 +17,7 @@ request_data <- function(data, part, call) {
     return(part$data)
   }
   if (inherits(data, "Task")) {
-    data <- as.data.frame(data$backend$data(data$row_ids, data$backend$colnames))
+    data <- task_rows(data)
   }
   n <- row_count(data, call)
   if (n != (part$n %||% n)) {
@@ -132,7 +133,7 @@ with_inner_parts <- function(outer, columns, request, call) {
     lapply(read_folds(outer$inner[[i]], call), function(part) {
       part <- judge_inner_part(part, outer, resolved, rows, own_columns, request, call)
       part$id <- paste(outer$id[[i]], part$id, sep = "/")
-      part["keys"] <- list(NULL)
+      part[c("keys", "outcome")] <- list(NULL, slice_outcome(outer$outcome, rows))
       with_inner_parts(part, own_columns, request, call)
     })
   })

@@ -6,6 +6,7 @@
 # plan         what derives them, if we made them
 # data, n      the data frame and the row count, where the folds know them
 # inner        for nested folds, the inner resamples of each
+# workflow     for tune results, see `new_saved_workflow()`
 new_part <- function(
   train,
   test,
@@ -16,7 +17,8 @@ new_part <- function(
   plan = NULL,
   data = NULL,
   n = provenance$n,
-  inner = NULL
+  inner = NULL,
+  workflow = NULL
 ) {
   list(
     train = train,
@@ -28,7 +30,8 @@ new_part <- function(
     plan = plan,
     data = data,
     n = n,
-    inner = inner
+    inner = inner,
+    workflow = workflow
   )
 }
 
@@ -37,13 +40,22 @@ new_part <- function(
 # timeline        its labels and margins
 # series, groups  each row's, in the user's order; `series` may be FALSE
 # binding         where those came from, and `sources`, the same in words by argument
-new_judged_part <- function(part, timeline, groups = NULL, series = NULL, binding = new_binding()) {
+# outcome         see `new_outcome()`
+new_judged_part <- function(
+  part,
+  timeline,
+  groups = NULL,
+  series = NULL,
+  binding = new_binding(),
+  outcome = NULL
+) {
   judged <- list(
     timeline = timeline,
     series = series,
     groups = groups,
     binding = binding,
-    sources = source_names(binding$sources, series)
+    sources = source_names(binding$sources, series),
+    outcome = outcome
   )
   c(part, judged)
 }
@@ -159,3 +171,10 @@ ascending <- function(vectors) {
 }
 
 given_ids <- function(ids) if (!is.null(ids) && all(nzchar(ids) & !is.na(ids))) ids
+
+prefix_ids <- function(parts, prefix) {
+  lapply(parts, function(part) {
+    part[c("id", "keys")] <- list(paste(prefix, part$id, sep = "/"), NULL)
+    part
+  })
+}

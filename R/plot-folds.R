@@ -73,6 +73,7 @@ parts_to_draw <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
+  series = NULL,
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
@@ -86,7 +87,8 @@ parts_to_draw <- function(
     enquo(prediction_times),
     enquo(evaluation_times),
     horizon,
-    groups = enquo(groups),
+    enquo(series),
+    enquo(groups),
     call = call
   )
   request <- new_request(data, spec, new_margin_spec(purge, embargo, embargo_from, call))

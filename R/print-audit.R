@@ -9,11 +9,13 @@ print.purgefold_audit <- function(x, ..., n = 20) {
   table <- audit_table(x, n)
   spare <- 78 - max(nchar(format_table(table[-1], left = 6)))
   table$id <- shorten(table$id, max(spare, 6))
+  outcomes <- outcome_table(x, n)
   writeLines(c(
     strwrap(audit_verdict(x), 80),
     format_fields(settings, 80),
     "",
     format_table(table, left = c(1, 7)),
+    if (!is.null(outcomes)) c("", format_table(c(table["id"], outcomes[-1]))),
     table_note(x, n),
     sprintf("See all %d columns with as.data.frame().", ncol(x))
   ))
@@ -29,6 +31,10 @@ knit_print.purgefold_audit <- function(x, ..., n = 50) {
   table$id <- escape_markdown(table$id)
   verdict <- escape_markdown(audit_verdict(x))
   settings <- audit_grounds(x)
+  outcomes <- outcome_table(x, n)
+  pipe_table <- function(table, align) {
+    paste(knitr::kable(table, "pipe", align = align), collapse = "\n")
+  }
   blocks <- c(
     paste(c(paste0("**", verdict[[1]], "**"), verdict[-1]), collapse = " "),
     paste0(
@@ -39,7 +45,8 @@ knit_print.purgefold_audit <- function(x, ..., n = 50) {
       collapse = "\n",
       recycle0 = TRUE
     ),
-    paste(knitr::kable(table, "pipe", align = "lrrrrrl"), collapse = "\n"),
+    pipe_table(table, "lrrrrrl"),
+    if (!is.null(outcomes)) pipe_table(cbind(table["id"], table_text(outcomes[-1])), "lrrr"),
     table_note(x, n)
   )
   knitr::asis_output(paste0("\n\n", paste(blocks, collapse = "\n\n"), "\n\n"))

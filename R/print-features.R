@@ -91,8 +91,6 @@ describe_needs <- function(features) {
   c(Horizon = horizon, Embargo = paste(embargo %||% "none is needed", collapse = "; "))
 }
 
-quoted_names <- function(names) first_few(paste0("`", shorten(names, 40), "`"))
-
 describe_probing <- function(features) {
   probing <- attr(features, "probing")
   if (is.null(probing)) {
@@ -150,12 +148,13 @@ features_table <- function(features, n) {
   )
 }
 
-features_note <- function(features, n) {
+features_note <- function(features, n, hints = TRUE) {
+  lacks_outcome <- is.null(attr(features, "probing")$outcome)
   c(
     if (nrow(features) > n) {
       sprintf("Showing %s of %s, faulty ones first.", n, count_of(nrow(features), "column"))
     },
-    if (is.null(attr(features, "probing")$outcome) && any(features$looks_ahead > 0, na.rm = TRUE)) {
+    if (hints && lacks_outcome && any(features$looks_ahead > 0, na.rm = TRUE)) {
       "If one of these is a label, name it in `outcome`."
     }
   )

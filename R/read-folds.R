@@ -8,6 +8,12 @@ read_folds.default <- function(folds, call, data = NULL) {
     trained_caret_parts(folds, data, call)
   } else if (inherits(folds, "rsplit")) {
     split_parts(list(folds), NULL, call)
+  } else if (inherits(folds, "workflow_set")) {
+    workflow_set_parts(folds, call)
+  } else if (inherits(folds, "tune_results") && "splits" %in% names(folds)) {
+    tuned_parts(folds, call)
+  } else if (inherits(folds, c("ResampleResult", "BenchmarkResult"))) {
+    resampled_parts(folds, call)
   } else if (is.data.frame(folds) && "splits" %in% names(folds)) {
     rset_parts(folds, call)
   } else if (inherits(folds, "Resampling")) {
@@ -144,6 +150,26 @@ rset_parts <- function(rset, call) {
     keys = if (length(keys) > 1) vctrs::vec_slice(vctrs::new_data_frame(keys), kept),
     inner = .subset2(rset, "inner_resamples")[kept]
   )
+}
+
+tuned_parts <- function(results, call, workflow = NULL) {
+  saved <- saved_workflow(results, workflow)
+  lapply(rset_parts(results, call), `[[<-`, "workflow", saved)
+}
+
+# Each workflow's folds in turn, since each may leak in a way of its own.
+workflow_set_parts <- function(set, call) {
+  read <- function(name, results, info) {
+    if (!inherits(results, "tune_results")) {
+      stop_input(
+        "The workflow {describe(name)} in {.arg folds} has no results, and so no folds.",
+        i = "Run {.fn workflowsets::workflow_map} first, and leave out the workflows that failed.",
+        call = call
+      )
+    }
+    prefix_ids(tuned_parts(results, call, info$workflow[[1]]), name)
+  }
+  unlist(unname(Map(read, set$wflow_id, set$result, set$info)), recursive = FALSE)
 }
 
 split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {

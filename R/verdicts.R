@@ -57,6 +57,17 @@ fault_kinds <- list(
     "groups",
     function(audit) !is.na(audit$groups_disjoint)
   ),
+  workflow = new_fault(
+    "workflow leaks",
+    function(audit) column_or_na(audit, "workflow_leakage_free") %in% FALSE,
+    function(folds, audit) {
+      causes <- unique(unlist(attr(audit, "workflow_leaks")[audit[["fold"]]]))
+      c(sprintf("Leakage in the workflow, in %s.", folds), causes)
+    },
+    "temporal_leakage",
+    "workflow",
+    function(audit) !is.na(column_or_na(audit, "workflow_leakage_free"))
+  ),
   unusable = new_fault(
     "unusable",
     function(audit) (audit$final_train_size == 0 | audit$test_size == 0) %in% TRUE,
@@ -73,8 +84,18 @@ fault_kinds <- list(
         ": the labels have no end to judge by. Give evaluation_times, horizon or a positive purge."
       )
     }
+  ),
+  one_class = new_fault(
+    "one class",
+    function(audit) column_or_na(audit, "test_has_one_class") %in% TRUE,
+    function(folds, audit) {
+      sprintf("The test rows have one class in %s, so scores such as AUC are undefined.", folds)
+    },
+    is_doubt = FALSE
   )
 )
+
+column_or_na <- function(audit, name) audit[[name]] %||% rep(NA, nrow(audit))
 
 leak_kinds <- function() names(Filter(function(kind) !is.null(kind$condition), fault_kinds))
 
@@ -124,7 +145,9 @@ audit_checks <- function(audit) {
   made <- vapply(kinds, function(kind) mean(kind$is_checked(audit)), 1)
   has_failed <- vapply(kinds, function(kind) any(kind$holds(audit)), NA)
   passed <- names[made == 1 & !has_failed]
-  unchecked <- paste0(names, ifelse(made > 0, " in some folds", ""))[made < 1]
+  # Bare folds have no workflow to check.
+  is_left <- made < 1 & (made > 0 | names != "workflow")
+  unchecked <- paste0(names, ifelse(made > 0, " in some folds", ""))[is_left]
   c(
     Passed = if (length(passed) > 0) toString(passed),
     `Not checked` = toString(c(unchecked, "predictors"))
@@ -143,9 +166,13 @@ audit_ids <- function(audit) {
 }
 
 # At most `n` folds, in order, those with faults being the last to go.
+shown_folds <- function(audit, n) {
+  sort(utils::head(order(fold_verdicts(audit) == "clean", method = "radix"), n))
+}
+
 audit_table <- function(audit, n) {
   verdicts <- fold_verdicts(audit)
-  shown <- sort(utils::head(order(verdicts == "clean", method = "radix"), n))
+  shown <- shown_folds(audit, n)
   vctrs::data_frame(
     id = audit_ids(audit)[shown],
     train = audit$final_train_size[shown],
@@ -161,4 +188,33 @@ table_note <- function(audit, n) {
   if (nrow(audit) > n) {
     sprintf("Showing %s of %s, faulty ones first.", n, count_of(nrow(audit), "fold"))
   }
+}
+
+quoted_names <- function(names) first_few(paste0("`", shorten(names, 40), "`"))
+
+
+outcome_sides <- c("train", "test", "removed")
+
+# Text columns for a table of folds, or NULL for an audit that has no outcome.
+outcome_table <- function(audit, n) {
+  audit <- audit[shown_folds(audit, n), ]
+  means <- paste0(outcome_sides, "_outcome_mean")
+  if (!all(means %in% names(audit))) {
+    return(NULL)
+  }
+  cells <- lapply(outcome_sides, function(side) {
+    mean <- audit[[paste0(side, "_outcome_mean")]]
+    events <- audit[[paste0(side, "_events")]]
+    text <- if (is.null(events)) {
+      formatC(mean, digits = 3, format = "g", flag = "#")
+    } else {
+      sprintf("%s (%.1f%%)", big_number(events), 100 * mean)
+    }
+    replace(trimws(text), is.na(mean), NA)
+  })
+  measure <- if (is.null(audit[["test_events"]])) "mean" else "events"
+  vctrs::data_frame(
+    id = audit_ids(audit),
+    !!!rlang::set_names(cells, paste(outcome_sides, measure))
+  )
 }

@@ -7,19 +7,19 @@
 \usage{
 as_xgboost_folds(folds)
 
-as_mlr3_resampling(folds, task)
+as_mlr3_resampling(folds, task = NULL)
 }
 \arguments{
-\item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+\item{folds}{Any folds that \code{\link[=audit_splitter]{audit_splitter()}} reads. For \code{as_mlr3_resampling()}, also a function
+that makes folds of a data frame. It is called for each task that the resampling meets, as in
+nested tuning, with every column of the task's backend, whether or not it is a feature.}
 
-\item{task}{An mlr3 task whose rows are those that the folds number, in the same order.}
+\item{task}{An mlr3 task whose rows are those that the folds number, in the same order. A
+function needs none.}
 }
 \value{
 \code{as_xgboost_folds()} returns \code{list(folds =, train_folds =)}. \code{as_mlr3_resampling()}
-returns an instantiated custom resampling.
+returns a custom resampling, instantiated if there is a \code{task}.
 }
 \description{
 Given half of a fold, caret tests on all other rows, and xgboost trains on the other folds' test
@@ -29,7 +29,7 @@ rows. Either brings the purged rows back, so always pass both halves.
 \tabular{ll}{
    package \tab pass \cr
    xgboost \tab both elements of \code{as_xgboost_folds()} to \code{xgb.cv()} \cr
-   mlr3 \tab \code{as_mlr3_resampling()} to \code{resample()} \cr
+   mlr3 \tab \code{as_mlr3_resampling()} to \code{resample()} or \code{auto_tuner()} \cr
    caret \tab both elements of \code{\link[rsample:rsample2caret]{rsample::rsample2caret()}} to \code{trainControl()} \cr
    glmnet, lightgbm \tab nothing: their own cross-validation cannot be purged, so write a loop \cr
 }
@@ -43,6 +43,9 @@ str(as_xgboost_folds(folds))
 \dontshow{if (rlang::is_installed("mlr3")) withAutoprint(\{ # examplesIf}
 task <- mlr3::as_task_regr(longley, target = "Employed")
 as_mlr3_resampling(folds, task)$train_set(2)
+
+by_year <- function(rows) purged_kfold(rows, 3, prediction_times = Year, horizon = I(2))
+as_mlr3_resampling(by_year)$instantiate(task)$train_set(2)
 \dontshow{\}) # examplesIf}
 }
 \seealso{

@@ -15,17 +15,18 @@ assert_no_leakage(
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
-  groups = NULL
+  groups = NULL,
+  outcome = NULL
 )
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
-it. For mlr3, the task: without it, row ids are taken for row numbers.}
+it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
@@ -46,6 +47,9 @@ or else none.}
 test rows, so that it runs alongside the purge.}
 
 \item{groups}{Each row's group, given like \code{prediction_times}.}
+
+\item{outcome}{Each row's outcome, given like \code{prediction_times}: numbers, classes or a \code{Surv}.
+An event is \code{TRUE}, 1, an uncensored time, or else the rarest class. \code{NA} is skipped.}
 }
 \value{
 \code{folds}, invisibly.
@@ -57,6 +61,7 @@ so that it can stand in a pipe ahead of tuning.
 \details{
 The error has the \link[=purgefold-conditions]{class} of the worst kind of leak. Its field \code{audit} has
 the audit, \code{id} the first fold with that kind, and \code{rows} that fold's offending training rows.
+A leak in the workflow has the class of temporal leakage, and no rows.
 Folds whose labels have no end give an input error, since a pass would mean nothing.
 }
 \examples{

@@ -10,29 +10,36 @@ audit_report(
   data = NULL,
   ...,
   title = "Leakage audit",
+  features = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
+  series = NULL,
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
-  groups = NULL
+  groups = NULL,
+  outcome = NULL
 )
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 
-\item{file}{The path to write, in a folder that exists. A file there is replaced.}
+\item{file}{The path to write, in a folder that exists. A file there is replaced, or left whole
+if the page cannot be written.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
-it. For mlr3, the task: without it, row ids are taken for row numbers.}
+it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
 \item{title}{The page's heading, a string.}
+
+\item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the same data. The page then judges the
+predictors too, and says whether the folds keep the horizon and embargo that it measured.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
@@ -51,13 +58,18 @@ or else none.}
 test rows, so that it runs alongside the purge.}
 
 \item{groups}{Each row's group, given like \code{prediction_times}.}
+
+\item{outcome}{Each row's outcome, given like \code{prediction_times}: numbers, classes or a \code{Surv}.
+An event is \code{TRUE}, 1, an uncensored time, or else the rarest class. \code{NA} is skipped.}
 }
 \value{
 \code{file}, invisibly.
 }
 \description{
-Writes one self-contained HTML page with the verdict, the settings, a picture of the folds, the
-audit's table and the worst leaks. It needs ggplot2, htmltools and knitr, but not pandoc.
+Writes one self-contained HTML page for a reader who has neither your code nor this package. It
+gives the verdict, what was and was not checked, the columns judged by, each fold's dates, groups
+and outcome, the worst leaks, and the meaning of its terms. It needs ggplot2, htmltools and
+knitr, but not pandoc.
 }
 \details{
 For a report of your own, an audit knits to a table with its verdict in HTML, PDF and Word.
@@ -68,7 +80,10 @@ Start from \code{rmarkdown::draft("audit.Rmd", "leakage-audit", package = "purge
 set.seed(1)
 folds <- rsample::vfold_cv(stock_panel(), v = 5)
 file <- tempfile(fileext = ".html")
-audit_report(folds, file, prediction_times = date, evaluation_times = label_end)
+audit_report(
+  folds, file,
+  prediction_times = date, evaluation_times = label_end, outcome = forward_return > 0
+)
 unlink(file)
 \dontshow{\}) # examplesIf}
 }

@@ -16,7 +16,8 @@ audit_splitter(
   purge = NULL,
   embargo = NULL,
   embargo_from = NULL,
-  groups = NULL
+  groups = NULL,
+  outcome = NULL
 )
 
 find_leaks(
@@ -35,12 +36,12 @@ find_leaks(
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
-it. For mlr3, the task: without it, row ids are taken for row numbers.}
+it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
@@ -61,6 +62,9 @@ or else none.}
 test rows, so that it runs alongside the purge.}
 
 \item{groups}{Each row's group, given like \code{prediction_times}.}
+
+\item{outcome}{Each row's outcome, given like \code{prediction_times}: numbers, classes or a \code{Surv}.
+An event is \code{TRUE}, 1, an uncensored time, or else the rarest class. \code{NA} is skipped.}
 }
 \value{
 \code{audit_splitter()} returns a data frame that prints its verdict first, also in
@@ -84,8 +88,20 @@ R Markdown.\tabular{ll}{
    \code{id} \tab joins to tune's results; repeated folds also have \code{id2}, as the last column \cr
    \code{leaking_rows} \tab training rows that overlap a test row \cr
    \code{embargo_respected} \tab \code{NA} without an embargo \cr
+   \code{workflow_leakage_free} \tab \code{NA} without a workflow to read \cr
 }
 
+
+With \code{outcome}, there are also:\tabular{ll}{
+   column \tab meaning \cr
+   \code{train_outcome_mean}, \code{test_}, \code{removed_} \tab its mean, or its share of events \cr
+   \code{train_events}, \code{test_}, \code{removed_} \tab for classes, the number of events \cr
+   \code{test_has_one_class} \tab for classes, whether the test rows are all of one \cr
+}
+
+
+Removed rows are the candidates that are not trained on; in folds made elsewhere, all rows that
+are on neither side.
 
 The candidate and stage columns are \code{NA} for folds made elsewhere. An empty set has overlap 0
 and \code{NA} envelopes. Envelopes are outer bounds, so they may overlap in a clean fold.
@@ -102,14 +118,30 @@ for each fold, and \code{find_leaks()} one for each offending training row. Neit
 on finding a leak.
 }
 \details{
-Folds made here remember their labels, spans and groups. Arguments that you give replace them
-for the final checks. With no label end and no positive \code{purge} there is nothing to judge by:
-the audit's overlap columns are then \code{NA}, and \code{find_leaks()} needs groups or an embargo.
+Folds made here remember their labels, spans, series and groups. Arguments that you give replace
+them for the final checks. For folds of a data frame that were made elsewhere, name its times.
+With no label end and no positive \code{purge} there is nothing to judge by: the audit's overlap
+columns are then \code{NA}, and \code{find_leaks()} needs groups or an embargo. The printed verdict names
+the columns that it judged by, whose bars it counted, and the checks that passed or were not
+made.
 
 Row numbers and columns refer to each split's own data, which in a validation set or an inner
 split is not your whole frame. Inner folds follow the outer ones, with ids such as
-\code{"Fold1/Fold2"}; those made elsewhere are judged by the outer folds' labels.
+\code{"Fold1/Fold2"}, and their rows keep the labels that they have in the outer folds.
 }
+\section{The workflow}{
+
+A workflow set, \code{last_fit()} and tuning with \code{save_workflow = TRUE} keep their workflow, and the
+audit reads it for two leaks:
+\itemize{
+\item The label's end among the predictors, as \code{y ~ .} makes it. A recipe with steps is prepared on
+up to 1,000 rows, to see whether the end reaches a predictor.
+\item An engine's own random \code{validation} split, as xgboost and lightgbm use to stop early.
+}
+
+For predictors that look ahead, use \code{\link[=audit_features]{audit_features()}}.
+}
+
 \examples{
 stocks <- stock_panel()
 set.seed(1)
@@ -119,7 +151,7 @@ head(find_leaks(random, prediction_times = date, evaluation_times = label_end), 
 
 # These folds are clean for their own labels, but not for longer ones.
 purged <- purged_kfold(stocks, prediction_times = date, evaluation_times = label_end)
-audit_splitter(purged)
+audit_splitter(purged, outcome = forward_return > 0)
 audit_splitter(purged, horizon = "1 month")
 }
 \seealso{

@@ -11,9 +11,9 @@ as_rset(folds, data)
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 
 \item{data}{For \code{as_rset()}, the data frame that the row numbers refer to. For \code{fold_indices()},
 the data or its row count, needed only if a fold gives one side, or the task of an mlr3

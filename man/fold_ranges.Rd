@@ -8,9 +8,9 @@ fold_ranges(folds)
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 }
 \value{
 A data frame with a row for each run of bars in one role, in time order within each

@@ -21,9 +21,9 @@ purge_folds(
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 
 \item{purge, embargo}{\link[=purgefold-rules]{Spans} to judge by. \code{NULL} is what the folds remember,
 or else none.}
@@ -33,7 +33,7 @@ or else none.}
 \item{groups}{Each row's group, given like \code{prediction_times}.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
-it. For mlr3, the task: without it, row ids are taken for row numbers.}
+it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.}
 
 \item{finalize}{\code{NULL}, or a function of a fold's \code{train} and \code{test} rows after the embargo that
 returns its final training rows. \code{\link[=audit_splitter]{audit_splitter()}} counts the rows that it removes or adds,

@@ -17,12 +17,12 @@ uniqueness_weights(
 }
 \arguments{
 \item{folds}{Any resampling object: an index list or one of its folds, an rset (nested too), an
-rsplit, tune results, a caret model or control list with \code{index} and \code{indexOut}, an
-instantiated mlr3 resampling, or a list of \code{list(train =, test =)}. A side that is left out
-is all other rows.}
+rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
+resampling or its result, xgboost's \code{list(folds =, train_folds =)}, or a list of
+\code{list(train =, test =)}, in which a side that is left out is all other rows.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
-it. For mlr3, the task: without it, row ids are taken for row numbers.}
+it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 

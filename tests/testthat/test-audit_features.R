@@ -164,7 +164,7 @@ test_that("rows are traced without a series, by row number, and through converte
   expected <- list(peek = c(2, 0), past = c(0, 3))
   check <- function(audit) do.call(expect_reach, c(list(audit[audit$column != "date", ]), expected))
   check(audit_features(raw, make, prediction_times = date))
-  check(audit_features(raw[1:200, ], make, prediction_times = 1:200))
+  check(audit_features(raw[1:200, ], make, prediction_times = .row))
   times <- raw$date
   check(audit_features(raw, make, prediction_times = times, series = asset))
   text <- transform(raw, date = format(date))

@@ -29,6 +29,48 @@ test_that("the worst leaks come first, and users' names stay text", {
   expect_no_match(page, "<script>|<b>|<i>")
 })
 
+test_that("the page names its columns, and each fold's dates, groups and outcome", {
+  data <- transform(study_data(60), site = rep(c("north", "south"), each = 30), died = row <= 6)
+  folds <- purged_group_kfold(data, site, 2, prediction_times = day, horizon = "4 days")
+  page <- gsub("\\s*(<[^>]*>\\s*)+", "|", report_of(folds, outcome = died))
+  for (text in c(
+    "Times|day|",
+    "Groups|site|",
+    "Fold1|2024-02-04 to 2024-03-01|2024-01-02 to 2024-01-31|north|",
+    "Fold2|6 (22.2%)|0 (0.0%)|0 (0.0%)|",
+    "The test rows have one class in 1 of 2 folds",
+    "Not checked: no embargo was set",
+    "The predictors were not audited",
+    "Purge|Removing"
+  )) {
+    expect_match(page, text, fixed = TRUE)
+  }
+})
+
+test_that("the page says whether the folds cover what a feature audit measured", {
+  skip_without("dplyr")
+  raw <- untidy_stocks(200)[1:3]
+  make <- by_asset(label = dplyr::lead(close, 5), past = dplyr::lag(close, 8), high = cummax(close))
+  features <- audit_stocks(raw, make, outcome = "label")
+  verdict_of <- function(features, ..., splitter = purged_kfold, series = "asset") {
+    folds <- splitter(make(raw), ..., prediction_times = date, series = !!series)
+    page <- report_of(folds, features = features)
+    sub('.*?class="verdict (\\w+)">\\s*<p>\\s*<strong>([^<]*).*', "\\1: \\2", page, perl = TRUE)
+  }
+  expect_equal(
+    verdict_of(features[1:2, ], horizon = 5, embargo = 8),
+    "good: No leakage in 5 folds."
+  )
+  expect_match(verdict_of(features, horizon = 4, embargo = 9), "bad: .*not cover .* horizon")
+  expect_match(verdict_of(features, horizon = "5 days", embargo = 20), "(bad|open): .*horizon")
+  expect_match(verdict_of(features, horizon = 5, embargo = 7), "bad: .*not cover .* embargo")
+  expect_match(verdict_of(features, horizon = 5, embargo = 8), "open: No embargo can cover `high`")
+  expect_match(verdict_of(features, 80, 40, horizon = 5, splitter = walk_forward), "^good")
+  features$leakage_free[[2]] <- FALSE
+  expect_match(verdict_of(features, horizon = 5), "bad: Leakage in 1 of 2 predictors")
+  expect_input_error(report_of(study_folds(), features = raw), "audit_features")
+})
+
 test_that("a file that cannot be written is refused", {
   expect_input_error(
     audit_report(study_folds(), file.path(tempfile(), "page.html")),

@@ -26,7 +26,8 @@ test_that("the audit has its columns, in the input's class and zone", {
       "groups_disjoint",
       "id",
       "leaking_rows",
-      "embargo_respected"
+      "embargo_respected",
+      "workflow_leakage_free"
     )
   )
   expect_identical(audit$fold, 1:4)

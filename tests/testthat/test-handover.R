@@ -87,3 +87,42 @@ test_that("a loop gives glmnet and lightgbm exactly our rows", {
     expect_equal(predict(trees, x[fold$test, ])[[1]], expected)
   }
 })
+
+test_that("a splitter is called on each task that mlr3's nested tuning makes", {
+  skip_without("mlr3", "mlr3tuning", "paradox", "rpart")
+  local_partial_matching()
+  data <- study_data()
+  task <- mlr3::as_task_regr(data, target = "y")$select("x")
+  inner <- as_mlr3_resampling(function(rows) {
+    study_folds(n_splits = 2, data = rows[order(rows$x), ])
+  })
+  learner <- mlr3::lrn("regr.rpart", cp = paradox::to_tune(0.01, 0.1))
+  tuner <- mlr3tuning::auto_tuner(
+    mlr3tuning::tnr("grid_search", resolution = 2),
+    learner,
+    inner,
+    mlr3::msr("regr.mse")
+  )
+  outer <- as_mlr3_resampling(function(rows) study_folds(n_splits = 2, data = rows), task)
+  utils::capture.output(result <- mlr3::resample(task, tuner, outer, store_models = TRUE))
+  used <- lapply(result$learners, function(learner) {
+    resampling <- learner$tuning_instance$archive$resample_result(1)$resampling
+    lapply(list(resampling$train_set(1), resampling$test_set(1)), sort)
+  })
+  expect_setequal(used, list(list(126:160, 84:122), list(43:77, 1:39)))
+  expect_false(inner$is_instantiated)
+  expect_input_error(as_mlr3_resampling(function(rows) purged_kfold(10), task), "160 rows")
+})
+
+test_that("mlr3's results are audited by their own task", {
+  skip_without("mlr3")
+  local_partial_matching()
+  task <- mlr3::as_task_regr(study_data(), target = "y")$select("x")$filter(21:160)
+  learner <- mlr3::lrn("regr.featureless")
+  purged <- as_mlr3_resampling(function(rows) study_folds(n_splits = 2, data = rows))
+  design <- mlr3::benchmark_grid(task, learner, list(purged, mlr3::rsmp("cv", folds = 2)))
+  utils::capture.output(results <- mlr3::benchmark(design))
+  audit <- function(x) audit_splitter(x, prediction_times = day, horizon = "4 days")
+  expect_equal(audit(results)$temporal_leakage_free, c(TRUE, TRUE, FALSE, FALSE))
+  expect_equal(audit(results$resample_result(1))$final_train_size, c(67, 67))
+})

@@ -35,7 +35,7 @@ test_that("the picture's size does not follow the rows", {
 
 test_that("roles that share bars share the band", {
   folds <- fold_indices(list(train = c(1:3, 5:7), test = c(4, 8)))
-  bands <- ggplot2::autoplot(folds, prediction_times = rep(1:2, each = 4), horizon = 1)$data
+  bands <- ggplot2::autoplot(folds, prediction_times = rep(1:2, each = 4), horizon = I(1))$data
   expect_identical(as.character(bands$role), c("test", "leaking"))
   expect_equal((bands$bottom - bands$top) / 0.8, c(0.25, 0.75))
 })

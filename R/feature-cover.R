@@ -1,0 +1,172 @@
+# Whether folds keep the horizon and embargo that a feature audit measured. The folds' rows are
+# judged again by those, since their own spans may be in other units.
+
+# `sentence` is for the verdict, and `detail` says more. `tone` is "good", "open" or "bad".
+new_span_check <- function(name, tone, sentence, detail = sentence) {
+  vctrs::data_frame(name = name, tone = tone, sentence = sentence, detail = detail)
+}
+
+feature_cover <- function(parts, features, call) {
+  series <- lapply(parts, measured_series, attr(features, "probing"))
+  if (any(vapply(series, is.null, NA))) {
+    return(new_span_check(
+      "Horizon and embargo",
+      "open",
+      "The measured horizon and embargo were not compared with the folds.",
+      "Not compared: the folds were not given the times and series that the distances count."
+    ))
+  }
+  needs <- needed_spans(features)
+  is_measured <- !is.na(needs$horizon)
+  judge <- function(embargo) {
+    held <- Map(
+      function(part, series) {
+        most <- part$timeline$bars
+        horizon <- if (is_measured) min(needs$horizon, most)
+        rejudge(part, series, horizon, min(embargo, most), call)
+      },
+      parts,
+      series
+    )
+    vctrs::vec_rbind(!!!held)
+  }
+  held <- judge(needs$embargo)
+  vctrs::vec_rbind(
+    horizon_cover(needs$horizon, held$overlapping, parts, call),
+    embargo_cover(needs$embargo, held$embargoed),
+    if (length(needs$unbounded) > 0) unbounded_cover(needs$unbounded, judge(Inf)$embargoed)
+  )
+}
+
+# Each row's series as the feature audit counted bars: FALSE for all rows', NULL if not known.
+measured_series <- function(part, probing) {
+  timeline <- part$timeline
+  if (is.null(timeline$labels$start) && !isTRUE(probing$rows == probing$bars)) {
+    return(NULL)
+  }
+  columns <- probing$series_columns
+  if (!is.null(probing) && (probing$series %||% 1) == 1) {
+    FALSE
+  } else if (length(columns) > 0 && all(columns %in% names(part$data))) {
+    vctrs::vec_group_id(plain_frame(part$data, columns))
+  } else if (length(part$series) > 1) {
+    part$series
+  }
+}
+
+# For each fold, the training rows that are `overlapping` and `embargoed` by these counts of bars.
+rejudge <- function(part, series, horizon, embargo, call) {
+  request <- new_request(
+    spec = new_label_spec(horizon = horizon, call = call),
+    margins = new_margin_spec(if (!is.null(horizon)) 0, embargo, "purge", call)
+  )
+  columns <- new_columns(series = series)
+  timeline <- judging_timeline(part$timeline, part$n, columns, series, request, call)
+  held <- measure_folds(timeline, part$train, part$test, NULL, call)
+  vctrs::data_frame(overlapping = held$overlapping, embargoed = held$embargoed)
+}
+
+rows_in_folds <- function(counts) {
+  paste(
+    count_of(sum(as.double(counts)), "training row"),
+    "in",
+    big_number(sum(counts > 0)),
+    "of",
+    count_of(length(counts), "fold")
+  )
+}
+
+horizon_cover <- function(horizon, overlapping, parts, call) {
+  cover <- function(...) new_span_check("Horizon", ...)
+  if (is.na(horizon)) {
+    return(cover(
+      "open",
+      "The labels' horizon was not measured.",
+      "Not measured: the audited code does not build a label that could be judged."
+    ))
+  }
+  reach <- if (is.finite(horizon)) {
+    paste("looks", count_of(horizon, "bar"), "ahead")
+  } else {
+    "depends on the whole sample"
+  }
+  if (all(overlapping == 0)) {
+    return(cover(
+      "good",
+      "The folds cover the measured horizon.",
+      paste0(
+        "Covered: the outcome ",
+        reach,
+        ", and no training label that long meets a test label."
+      )
+    ))
+  }
+  found <- paste0(
+    "the outcome ",
+    reach,
+    ", and by that ",
+    rows_in_folds(overlapping),
+    " overlap a test label."
+  )
+  # The measurement is of the longest label, where the folds may know that others end sooner.
+  has_such_labels <- function(part) {
+    if (is_count(part$timeline$labels$horizon$span) || !has_label_end(part$timeline$labels)) {
+      return(FALSE)
+    }
+    bars <- label_bars(part$timeline, call)
+    max(bars$reach - bars$own) >= horizon
+  }
+  if (all(vapply(parts, has_such_labels, NA))) {
+    return(cover(
+      "open",
+      "The folds cover the measured horizon only if their shorter labels truly end sooner.",
+      paste("The folds' longest label is long enough, but not all are:", found)
+    ))
+  }
+  cover(
+    "bad",
+    "Leakage: the folds do not cover the measured horizon.",
+    paste("Not covered:", found)
+  )
+}
+
+embargo_cover <- function(embargo, embargoed) {
+  reach <- paste("the columns look up to", count_of(embargo, "bar"), "back")
+  if (all(embargoed == 0)) {
+    return(new_span_check(
+      "Embargo",
+      "good",
+      "The folds cover the measured embargo.",
+      paste0("Covered: ", reach, ", and no training row comes that soon after a test label.")
+    ))
+  }
+  new_span_check(
+    "Embargo",
+    "bad",
+    "The folds do not cover the measured embargo.",
+    paste0(
+      "Not covered: ",
+      reach,
+      ", and ",
+      rows_in_folds(embargoed),
+      " come that soon after a test label."
+    )
+  )
+}
+
+unbounded_cover <- function(columns, embargoed) {
+  if (any(embargoed > 0)) {
+    new_span_check(
+      "Whole past",
+      "open",
+      paste0("No embargo can cover ", quoted_names(columns), "."),
+      paste0(
+        "The whole past moves ",
+        quoted_names(columns),
+        ", and ",
+        rows_in_folds(embargoed),
+        " come after a test label. Only folds that train on the past alone avoid that."
+      )
+    )
+  }
+}

@@ -1,0 +1,117 @@
+# Leaks in a tidymodels workflow, which no choice of rows can stop.
+
+# `workflow` is NULL if tune did not save it. `candidate` has a value for each tuned parameter.
+new_saved_workflow <- function(workflow, candidate) list(workflow = workflow, candidate = candidate)
+
+saved_workflow <- function(results, workflow = NULL) {
+  workflow <- workflow %||% attr(results, "workflow") %||% .subset2(results, ".workflow")[[1]]
+  tried <- Find(NROW, .subset2(results, ".metrics"))
+  new_saved_workflow(if (inherits(workflow, "workflow")) workflow, utils::head(tried, 1))
+}
+
+# Sentences about a judged part: none if its workflow is clean, and NULL if it has none to read.
+workflow_leaks <- function(part) {
+  saved <- part$workflow
+  if (is.null(saved$workflow) || !is.data.frame(part$data)) {
+    return(NULL)
+  }
+  rlang::check_installed(c("tidyselect", "tune", "workflows"), "to read a workflow.")
+  used <- Filter(function(column) predicts_from(saved, part$data, column), end_columns(part))
+  c(
+    if (length(used) > 0) {
+      sprintf("The label's end, %s, is among the predictors.", quoted_names(used))
+    },
+    random_validation(workflows::extract_spec_parsnip(saved$workflow))
+  )
+}
+
+# The columns that the labels' ends were read from, and any other that holds those times.
+end_columns <- function(part) {
+  sources <- part$binding$sources
+  labels <- part$timeline$labels
+  places <- places_of(labels, seq_len(labels$n))
+  ends <- bare(label_ends(part$timeline, places))
+  is_instant <- ends == bare(stored_starts(labels, places))
+  # A counted horizon cannot know when the last rows' labels end.
+  holds_ends <- function(column) {
+    times <- if (NCOL(column) == 1) column_as_times(column, labels$type)
+    sum(bare(times) == ends & !is_instant, na.rm = TRUE) > labels$n / 2
+  }
+  columns <- union(sources$evaluation_times$reads, names(Filter(holds_ends, as.list(part$data))))
+  setdiff(columns, sources$prediction_times$reads)
+}
+
+predicts_from <- function(saved, data, column) {
+  workflow <- saved$workflow
+  preprocessor <- workflows::extract_preprocessor(workflow)
+  if (inherits(preprocessor, "recipe")) {
+    return(recipe_uses(preprocessor, saved$candidate, data, column))
+  }
+  predictors <- if (inherits(preprocessor, "formula")) {
+    formula_predictors(preprocessor, data)
+  } else {
+    select <- function(code, data) names(tidyselect::eval_select(code, data, allow_rename = FALSE))
+    others <- setdiff(names(data), select(preprocessor$outcomes, data))
+    select(preprocessor$predictors, plain_frame(data, others))
+  }
+  # A formula given with the model picks from the variables, as in `Surv(time, status) ~ .`.
+  model_formula <- workflow$fit$actions$model$formula
+  if (!is.null(model_formula) && !inherits(preprocessor, "formula")) {
+    predictors <- formula_predictors(model_formula, plain_frame(data, predictors))
+  }
+  column %in% predictors
+}
+
+formula_predictors <- function(formula, data) {
+  terms <- stats::terms(formula, data = data)
+  variables <- as.list(attr(terms, "variables"))[-1]
+  factors <- attr(terms, "factors")
+  used <- c(if (length(factors) > 0) which(rowSums(factors) > 0), attr(terms, "offset"))
+  unlist(lapply(variables[used], all.vars))
+}
+
+# Steps can drop a predictor, or make one from a column of any role. So this bakes some rows twice,
+# with the column's values in another order, and sees whether a predictor moves.
+recipe_uses <- function(recipe, candidate, data, column) {
+  rlang::check_installed("recipes", "to read a recipe.")
+  roles <- summary(recipe)
+  is_predictor <- column %in% roles$variable[roles$role %in% "predictor"]
+  if (length(recipe$steps) == 0 || !column %in% roles$variable) {
+    return(is_predictor)
+  }
+  rows <- vctrs::vec_slice(bare_tibble(data), evenly_spaced(nrow(data), 1000))
+  reversed <- rows
+  reversed[[column]] <- rev(rows[[column]])
+  moves <- function() {
+    if (nrow(tune::tune_args(recipe)) > 0) {
+      recipe <- tune::finalize_recipe(recipe, candidate)
+    }
+    prepared <- recipes::prep(recipe, rows, fresh = TRUE, retain = FALSE)
+    bake <- function(rows) with_own_seed(recipes::bake(prepared, rows, recipes::all_predictors()))
+    !identical(bake(rows), bake(reversed))
+  }
+  # A step may need more rows than these. Then only the roles are left to go by.
+  tryCatch(
+    with_own_seed(suppressMessages(suppressWarnings(moves()))),
+    error = function(error) is_predictor
+  )
+}
+
+# These arguments hold out a random share of the training rows, to stop early by.
+validation_arguments <- c("validation", "validation_split")
+
+random_validation <- function(spec) {
+  given <- spec$eng_args[intersect(validation_arguments, names(spec$eng_args))]
+  is_on <- function(code) {
+    value <- tryCatch(rlang::eval_tidy(code), error = function(error) NA)
+    !is.null(value) && !(is_number(value) && value == 0)
+  }
+  # brulee holds out a tenth unless it is told not to.
+  is_default <- length(given) == 0 && isTRUE(startsWith(spec$engine, "brulee"))
+  used <- if (is_default) "validation" else names(Filter(is_on, given))
+  sprintf(
+    "The %s engine's `%s` is a random split, whose labels overlap those that it trains on.",
+    spec$engine,
+    used
+  )
+}
