@@ -26,15 +26,19 @@ has_hours <- function(type) type$kind %in% c("datetime", "nanotime", "difftime")
 # An early close or a change of the clocks leaves daily bars further apart than this.
 shortest_day <- 20 * 3600
 
+# Whether bars with these `gaps` are a day or more apart.
+is_daily <- function(gaps, type) {
+  type$kind %in% c("date", "month") || (has_hours(type) && all(gaps >= shortest_day))
+}
+
 # Whether the times alone show that all series share their bars.
 times_show_shared_bars <- function(starts, type, is_tied) {
   gaps <- diff(elapsed_times(starts, type))
   if (length(gaps) == 0 || max(gaps) - min(gaps) <= 1e-6 * max(gaps)) {
     return(TRUE)
   }
-  is_daily <- type$kind %in% c("date", "month") || (has_hours(type) && min(gaps) >= shortest_day)
-  if (!is_daily || !is_tied) {
-    return(is_daily)
+  if (!is_daily(gaps, type) || !is_tied) {
+    return(is_daily(gaps, type))
   }
   # Weekends pass. Weekly or monthly series on different days do not.
   usual <- stats::quantile(gaps, c(0.05, 0.75), names = FALSE, type = 1)
@@ -44,9 +48,15 @@ times_show_shared_bars <- function(starts, type, is_tied) {
 keeps_same_hours <- function(book) {
   times <- elapsed_times(book$starts, book$type)
   clashes <- count_clashes(book, times)
-  # Holidays on neighbouring days make a few handovers too.
-  is_intraday <- has_hours(book$type) && any(diff(times) < shortest_day)
-  clashes$skips == 0 && clashes$handovers <= if (is_intraday) 0 else length(times) / 4
+  # Between days, holidays and sparse rows make handovers too. Plain numbers could be either.
+  most_handovers <- if (is_daily(diff(times), book$type)) {
+    Inf
+  } else if (has_hours(book$type)) {
+    0
+  } else {
+    length(times) / 4
+  }
+  clashes$skips == 0 && clashes$handovers <= most_handovers
 }
 
 # The distinct `books`, and the `index` of each group's. Paths nearly always share one.

@@ -35,6 +35,9 @@ reclass <- function(x, template) {
 #' @exportS3Method dplyr::group_by
 group_by.purgefold_paths <- function(.data, ...) reclass(NextMethod(), .data)
 
+#' @exportS3Method dplyr::rowwise
+rowwise.purgefold_paths <- function(data, ...) reclass(NextMethod(), data)
+
 #' @exportS3Method dplyr::ungroup
 ungroup.purgefold_paths <- `[.purgefold_paths`
 
@@ -76,3 +79,6 @@ dplyr_col_modify.purgefold_returns <- dplyr_col_modify.purgefold_paths
 
 #' @exportS3Method dplyr::dplyr_reconstruct
 dplyr_reconstruct.purgefold_returns <- dplyr_reconstruct.purgefold_paths
+
+#' @exportS3Method dplyr::rowwise
+rowwise.purgefold_returns <- rowwise.purgefold_paths

@@ -14,14 +14,14 @@
 #' | without | the mean over its series of each one's compounded return | `NA` |
 #'
 #' A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-#' too. To pay for closing a position, give its last row a weight of 0. Without weights, the series
+#' too. So close a position with a weight of 0, not by dropping its rows. Without weights, the series
 #' that have a row in a period share all the capital. A missing return or weight makes its period's
 #' return missing.
 #'
 #' @section Models:
 #' A model is a `.config` within the dplyr groups. To score several sets of paths together, stack
 #' them and group by what tells them apart: a row that occurs twice in one path is an error. Groups
-#' of `path` or `time` are ignored.
+#' of `path` or `time` make no models, so you can group by them to set weights across a bar.
 #'
 #' @section Series and periods:
 #' If four markets close at four times, a day has four bars, and compounding them would make four
@@ -33,8 +33,8 @@
 #' periods start at midnight in the times' own zone. `I(n)` cuts numeric times at multiples of `n`.
 #'
 #' @param paths The result of [backtest_paths()], which dplyr verbs may have changed.
-#' @param returns An expression of the paths' columns that gives a number for each row. It sees all
-#'   rows at once, whatever the groups. Reach other data through `.row`.
+#' @param returns An expression of the paths' columns that gives a number for each row. As in
+#'   `dplyr::mutate()`, it is worked out within any groups. Reach other data through `.row`.
 #' @param ... Must be empty.
 #' @param weights `NULL`, or an expression that gives each row's position as a share of capital,
 #'   negative if short. One number serves all rows.
@@ -179,6 +179,13 @@ check_paths <- function(paths, arg, call) {
       call = call
     )
   }
+  if (inherits(paths, "purgefold_returns")) {
+    stop_input(
+      "{.arg {arg}} holds returns already.",
+      i = "For another {.arg period} or {.arg cost}, start from the paths again.",
+      call = call
+    )
+  }
   taken <- intersect(path_keys(paths), own_columns)
   if (length(taken) > 0) {
     stop_input(
@@ -205,7 +212,7 @@ read_strategy <- function(paths, strategy, call) {
       call = call
     )
   }
-  series <- eval_column(strategy$series, paths, "series", call) %||% paths[[".series"]]
+  series <- eval_in_paths(strategy$series, paths, "series", call) %||% paths[[".series"]]
   is_shared <- is.logical(series) &&
     length(series) %in% c(1, nrow(paths)) &&
     isFALSE(any(series))
@@ -222,8 +229,17 @@ read_strategy <- function(paths, strategy, call) {
   )
 }
 
+# Within dplyr's groups, unless the expression gives values for the whole table.
+eval_in_paths <- function(quosure, paths, arg, call) {
+  by_group <- if (inherits(paths, c("grouped_df", "rowwise_df")) && rlang::quo_is_call(quosure)) {
+    rlang::check_installed("dplyr", "to work on grouped paths.")
+    tryCatch(dplyr::mutate(paths, .value = !!quosure)[[".value"]], error = function(error) NULL)
+  }
+  by_group %||% eval_column(quosure, paths, arg, call)
+}
+
 path_numbers <- function(quosure, paths, arg, call, recycles = FALSE) {
-  values <- eval_column(quosure, paths, arg, call)
+  values <- eval_in_paths(quosure, paths, arg, call)
   if (is.null(values)) {
     return(NULL)
   }

@@ -17,8 +17,8 @@ path_returns(
 \arguments{
 \item{paths}{The result of \code{\link[=backtest_paths]{backtest_paths()}}, which dplyr verbs may have changed.}
 
-\item{returns}{An expression of the paths' columns that gives a number for each row. It sees all
-rows at once, whatever the groups. Reach other data through \code{.row}.}
+\item{returns}{An expression of the paths' columns that gives a number for each row. As in
+\code{dplyr::mutate()}, it is worked out within any groups. Reach other data through \code{.row}.}
 
 \item{...}{Must be empty.}
 
@@ -54,7 +54,7 @@ ten times. Returns that look like such labels, or like prices, warn.\tabular{lll
 
 
 A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-too. To pay for closing a position, give its last row a weight of 0. Without weights, the series
+too. So close a position with a weight of 0, not by dropping its rows. Without weights, the series
 that have a row in a period share all the capital. A missing return or weight makes its period's
 return missing.
 }
@@ -62,7 +62,7 @@ return missing.
 
 A model is a \code{.config} within the dplyr groups. To score several sets of paths together, stack
 them and group by what tells them apart: a row that occurs twice in one path is an error. Groups
-of \code{path} or \code{time} are ignored.
+of \code{path} or \code{time} make no models, so you can group by them to set weights across a bar.
 }
 
 \section{Series and periods}{

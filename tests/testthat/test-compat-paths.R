@@ -25,5 +25,8 @@ test_that("paths and returns keep their class and groups through dplyr verbs", {
       expect_identical(class(dplyr::ungroup(change(returns))), class(returns))
     }
   }
+  by_row <- function(x) dplyr::ungroup(dplyr::mutate(dplyr::rowwise(x), extra = 1))
+  expect_identical(generics::tidy(by_row(paths), .pred), expected)
+  expect_identical(generics::tidy(by_row(returns)), expected)
   expect_identical(class(dplyr::select(paths, -time)), class(tibble::tibble()))
 })

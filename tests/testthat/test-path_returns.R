@@ -60,6 +60,8 @@ test_that("different hours are told from holidays", {
   hours <- function(from) rep(closes, each = 4) + 3600 * (from + 1:4)
   month_ends <- seq(days(31), by = "month", length.out = 24) - 1
   expect_false(is_asked(weekdays[-5], weekdays[-6], weekdays[c(4, 6)]))
+  expect_false(is_asked(weekdays[1:50 %% 6 < 2], weekdays[1:50 %% 6 > 3]))
+  expect_true(is_asked(1:9 * 10 + 1:9 %% 3, c(1:9 * 10 + 5, 96)))
   expect_false(is_asked(weekdays, days(0:69)))
   expect_false(is_asked(closes[-3], closes[-(9:11)]))
   expect_false(is_asked(hours(0), hours(0)[-7]))
@@ -129,6 +131,7 @@ test_that("bad arguments are refused", {
   paths <- timed_path(days(c(0, 0, 1, 1)))
   expect_snapshot({
     refusal(path_returns(paths))
+    refusal(path_returns(path_returns(paths, .pred), return))
     refusal(path_returns(paths[0, ], .pred))
     refusal(path_returns(paths, .pred, weights = .pred > 0))
     refusal(path_returns(paths, .pred, cost = 0.001))
@@ -156,4 +159,17 @@ test_that("prices and overlapping labels warn once, and returns of stocks that m
   expect_warning(returns <- path_returns(paths, stocks$forward_return[.row]), "overlapping")
   expect_warning(path_metrics(returns), "overlapping", class = "purgefold_warning")
   expect_warning(backtest_summary(returns), "overlapping", class = "purgefold_warning")
+})
+
+test_that("expressions are worked out within the groups", {
+  skip_without("dplyr")
+  set.seed(1)
+  panel <- ragged_panel()
+  paths <- timed_path(panel$date, panel$earned, series = panel$asset)
+  by_bar <- dplyr::group_by(paths, path, time)
+  equal <- path_returns(paths, .pred)$
+  return
+  expect_equal(path_returns(by_bar, .pred, weights = 1 / dplyr::n())$return, equal)
+  expect_equal(path_returns(by_bar, 2 * paths$.pred)$return, 2 * equal)
+  expect_input_error(path_returns(by_bar, 2 * mistyped), "Cannot compute")
 })
