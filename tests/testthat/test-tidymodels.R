@@ -200,7 +200,7 @@ test_that("uniqueness weights work as case weights", {
     case_weights = hardhat::importance_weights(weights)
   )
   # Each label covers its own day and the next three.
-  covers <- outer(training$row, 1:160, function(row, day) day >= row & day < row + 4)
+  covers <- outer(training$row, 1:163, function(row, day) day >= row & day < row + 4)
   by_hand <- c(covers %*% (1 / pmax(colSums(covers), 1))) / rowSums(covers)
   expect_equal(coef(fit$fit), coef(lm(y ~ x, training, weights = by_hand)))
   expect_false(isTRUE(all.equal(coef(fit$fit), coef(lm(y ~ x, training)))))
