@@ -17,6 +17,10 @@ cpp_survivors <- function(timeline, train, test, of_embargo) {
     .Call(`_purgefold_cpp_survivors`, timeline, train, test, of_embargo)
 }
 
+cpp_offenders <- function(timeline, train, test, groups, kind) {
+    .Call(`_purgefold_cpp_offenders`, timeline, train, test, groups, kind)
+}
+
 cpp_leaks <- function(timeline, train, test, groups, checks_overlap, report) {
     .Call(`_purgefold_cpp_leaks`, timeline, train, test, groups, checks_overlap, report)
 }
@@ -179,6 +183,14 @@ cpp_places_of <- function(labels, numbers) {
 
 cpp_is_evenly_spaced <- function(labels) {
     .Call(`_purgefold_cpp_is_evenly_spaced`, labels)
+}
+
+cpp_count_into_order <- function(labels) {
+    .Call(`_purgefold_cpp_count_into_order`, labels)
+}
+
+cpp_add_by_cell <- function(times, from, width, offsets, add_exactly) {
+    .Call(`_purgefold_cpp_add_by_cell`, times, from, width, offsets, add_exactly)
 }
 
 cpp_count_in_series <- function(timeline, codes, count, bars, from_reach) {

@@ -29,9 +29,8 @@ assert_no_temporal_leakage <- function(
   check_no_dots(..., call = call)
   margins <- new_margin_spec(purge, call = call)
   timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
-  leaks <- one_fold_leaks(timeline, train, test, call, checks_overlap = TRUE)
   stop_on_leaks(
-    leaks,
+    one_fold(timeline, train, test),
     "temporal",
     call,
     c(
@@ -62,7 +61,7 @@ assert_embargo_respected <- function(
   margins <- new_margin_spec(purge, embargo, embargo_from, call)
   timeline <- one_fold_timeline(train, test, prediction_times, evaluation_times, margins, call)
   stop_on_leaks(
-    one_fold_leaks(timeline, train, test, call),
+    one_fold(timeline, train, test),
     "embargo",
     call,
     c(
@@ -82,13 +81,12 @@ assert_groups_disjoint <- function(train, test, groups) {
   n <- max(length(groups), 1L)
   check_groups(groups, n, call)
   check_one_fold(train, test, n, call)
-  leaks <- one_fold_leaks(build_timeline(n, call = call), train, test, call, groups)
   stop_on_leaks(
-    leaks,
+    one_fold(build_timeline(n, call = call), train, test, groups),
     "group",
     call,
     c(
-      "The training and test sets share {count_of(length(unique(leaks$group)), 'group')}.",
+      "The training and test sets share {count_of(length(unique(part$groups[rows])), 'group')}.",
       x = "Group {describe(as.character(first$group))} has training row {first$row} and test row
          {first$test_row}.",
       i = "{.fn purged_group_kfold} keeps groups apart."
@@ -97,21 +95,23 @@ assert_groups_disjoint <- function(train, test, groups) {
   invisible(train)
 }
 
-one_fold_leaks <- function(timeline, train, test, call, groups = NULL, checks_overlap = FALSE) {
-  part <- new_judged_part(new_part(list(train), list(test), ""), timeline, groups)
-  part_leaks(part, call, checks_overlap)
+one_fold <- function(timeline, train, test, groups = NULL) {
+  new_judged_part(new_part(list(train), list(test), ""), timeline, groups)
 }
 
-stop_on_leaks <- function(leaks, kind, call, message) {
-  if (nrow(leaks) == 0) {
+# Only the first offender is looked into, since there may be millions.
+stop_on_leaks <- function(part, kind, call, message) {
+  codes <- group_codes(part$groups, part$timeline$labels)
+  rows <- offenders(part$timeline, part$train[[1]], part$test[[1]], codes, kind, call)
+  if (length(rows) == 0) {
     return(invisible())
   }
-  first <- leaks[1, ]
+  part$train <- list(rows[[1]])
+  first <- part_leaks(part, call, checks_overlap = kind == "temporal")
   facts <- rlang::env(
-    rows = unique(leaks$row),
     first = first,
     label = format_label(first$prediction_time, first$evaluation_time),
     test_label = format_label(first$test_prediction_time, first$test_evaluation_time)
   )
-  stop_purgefold(message, fault_kinds[[kind]]$condition, call, rows = facts$rows, env = facts)
+  stop_purgefold(message, fault_kinds[[kind]]$condition, call, rows = rows, env = facts)
 }

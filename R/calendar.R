@@ -111,8 +111,31 @@ add_calendar <- function(instants, span, count, call) {
   )
 }
 
-# Adds a span to a whole column, converting each distinct time once. Open ends stay open.
+# Adds a span to a whole column. What a calendar span adds changes only where the clock does, or at
+# a month's end. So it is worked out for a grid of times, and row by row only between two of those
+# that differ.
 shift_column <- function(times, span, type, call, month_ends = NULL) {
+  width <- if (type$kind == "date") 1 else 6 * 3600
+  add_exactly <- function(times) shift_distinct(times, span, type, call, month_ends)
+  if (length(times) < 1000 || !type$kind %in% c("date", "datetime") || !is.null(month_ends)) {
+    return(add_exactly(times))
+  }
+  sampled <- gather_times(times, evenly_spaced(length(times), 500))
+  range <- suppressWarnings(range(sampled, finite = TRUE))
+  n_cells <- ceiling(diff(range) / width) + 1
+  if (n_cells < 1 || n_cells > length(times) / 8) {
+    return(add_exactly(times))
+  }
+  grid <- floor(range[[1]]) + width * (0:n_cells)
+  added <- shift_times(grid, span, type, call) - grid
+  instants <- as_instants(grid, type)
+  utc_offset <- bare(timechange::time_force_tz(instants, "UTC")) - bare(instants)
+  is_steady <- diff(added) == 0 & diff(utc_offset) == 0
+  add_by_cell(times, grid[[1]], width, ifelse(is_steady, added[-1], NA_real_), add_exactly)
+}
+
+# Converts each distinct time once. Open ends stay open.
+shift_distinct <- function(times, span, type, call, month_ends = NULL) {
   times <- as.double(bare(times))
   keys <- if (clock_of(type) == "ticks") as_ticks(times) else times
   is_sorted <- !is.unsorted(times) %in% c(TRUE, NA)

@@ -47,7 +47,14 @@ stop_damaged <- function(cause, call = NULL) {
 
 # Gives the engine's exceptions our classes.
 with_engine <- function(expr, call = NULL) {
-  stop_too_large <- function(error) {
+  withCallingHandlers(expr, `C++Error` = function(error) stop_from_engine(error, call))
+}
+
+stop_from_engine <- function(error, call) {
+  if (inherits(error, "std::invalid_argument")) {
+    stop_damaged(conditionMessage(error), call)
+  }
+  if (inherits(error, c("std::length_error", "std::bad_alloc"))) {
     stop_input(
       "This is too large: {conditionMessage(error)}.",
       i = "Work on fewer folds at a time, such as {.code folds[1:10]}.",
@@ -55,10 +62,4 @@ with_engine <- function(expr, call = NULL) {
       parent = NA
     )
   }
-  withCallingHandlers(
-    expr,
-    `std::invalid_argument` = function(error) stop_damaged(conditionMessage(error), call),
-    `std::length_error` = stop_too_large,
-    `std::bad_alloc` = stop_too_large
-  )
 }

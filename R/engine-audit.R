@@ -54,3 +54,8 @@ count_overlapping <- function(timeline, train, test, call) {
 survivors <- function(timeline, train, test, of_embargo, call) {
   with_engine(cpp_survivors(timeline, train, test, of_embargo), call)
 }
+
+# The distinct training rows with one `kind` of leak, ascending.
+offenders <- function(timeline, train, test, codes, kind, call) {
+  with_engine(cpp_offenders(timeline, train, test, codes, kind), call)
+}

@@ -68,3 +68,12 @@ count_in_series <- function(timeline, codes, bars, from_reach, call) {
 checksums <- function(x, size, first = 1, last = ceiling(length(x) / size)) {
   with_engine(cpp_checksums(x, size, first, last))
 }
+
+# The `order` of unsorted labels and their `start` in it, or NULL if they have many distinct times.
+count_into_order <- function(labels) with_engine(cpp_count_into_order(labels))
+
+# Adds to each time the offset of its cell, in a grid of `width` that starts at `from`.
+# `add_exactly()` is given the times that have none.
+add_by_cell <- function(times, from, width, offsets, add_exactly) {
+  with_engine(cpp_add_by_cell(times, from, width, offsets, add_exactly))
+}

@@ -71,15 +71,19 @@ tolerance_of <- function(start) {
 sort_labels <- function(labels) {
   report <- step_reporter("Sorting rows", 4, labels$n)
   report(0)
+  sorted <- count_into_order(labels) %||% compare_into_order(labels)
+  report(3)
+  horizon <- slice_extent(labels$horizon, sorted$order)
+  new_labels(labels$n, labels$type, sorted$start, horizon, sorted$order)
+}
+
+compare_into_order <- function(labels) {
   order <- if (labels$clock == "ticks") {
     vctrs::vec_order(as_ticks(labels$start))
   } else {
     order(bare(labels$start), method = "radix")
   }
-  report(2)
-  start <- gather_times(labels$start, order)
-  report(3)
-  new_labels(labels$n, labels$type, start, slice_extent(labels$horizon, order), order)
+  list(order = order, start = gather_times(labels$start, order))
 }
 
 slice_extent <- function(extent, places) {
@@ -182,6 +186,13 @@ series_codes <- function(series, labels) {
   if (is.null(series) || isFALSE(series)) {
     return(NULL)
   }
-  codes <- vctrs::vec_group_id(series)
-  if (is.null(labels$order)) codes else structure(codes[labels$order], n = attr(codes, "n"))
+  # Panels are often sorted by series, and then only a value from each run needs hashing.
+  sizes <- vctrs::vec_run_sizes(series)
+  ids <- vctrs::vec_group_id(vctrs::vec_slice(series, cumsum(sizes)))
+  codes <- rep.int(ids, sizes)
+  if (!is.null(labels$order)) {
+    codes <- codes[labels$order]
+  }
+  attr(codes, "n") <- attr(ids, "n")
+  codes
 }

@@ -132,6 +132,9 @@ with_embargo <- function(timeline, span, follows_purge, codes, call) {
 with_margin_lookup <- function(timeline) {
   margins <- timeline$margins
   is_by_row <- !is.null(margins$purge$ends) || !is.null(margins$embargo$ends)
+  if (!is_by_row && is.null(timeline$lookup$limits)) {
+    return(timeline)
+  }
   timeline$lookup[c("limits", "embargo_ends")] <- if (is_by_row) {
     margin_maxima(timeline)
   } else {

@@ -48,24 +48,16 @@ new_times <- function(values, type, is_wall_clock = FALSE) {
 }
 
 read_times <- function(x, arg, call, text_zone = "UTC") {
-  if (inherits(x, "AsIs")) {
-    class(x) <- setdiff(class(x), "AsIs")
-  }
-  if (inherits(x, "ts")) {
-    x <- as.double(x)
-  }
-  if (inherits(x, "clock_rcrd")) {
-    x <- from_clock(x)
-  }
-  if (inherits(x, "POSIXlt")) {
-    x <- as.POSIXct(x)
+  if (inherits(x, c("AsIs", "ts", "clock_rcrd", "POSIXlt"))) {
+    x <- unwrap_times(x)
   }
   is_text <- is.character(x) || is.factor(x)
   is_wall_clock <- is_text && !grepl(":.*[Z+-]|UTC", as.character(x[1]), useBytes = TRUE)
   if (is_text) {
     x <- parse_iso_text(x, arg, call, text_zone)
   }
-  kind <- if (typeof(x) %in% c("double", "integer") && NCOL(x) == 1) time_kind(x)
+  is_column <- (is.double(x) || typeof(x) == "integer") && (is.null(dim(x)) || NCOL(x) == 1)
+  kind <- if (is_column) time_kind(x)
   if (is.null(kind)) {
     stop_input(
       "{.arg {arg}} must be dates, date-times, numbers or ISO 8601 text, not {describe(x)}.",
@@ -90,6 +82,22 @@ read_times <- function(x, arg, call, text_zone = "UTC") {
     x <- bare(x) * type$scale
   }
   new_times(if (kind == "month") round(x) else x, type, is_wall_clock)
+}
+
+unwrap_times <- function(x) {
+  if (inherits(x, "AsIs")) {
+    class(x) <- setdiff(class(x), "AsIs")
+  }
+  if (inherits(x, "ts")) {
+    x <- as.double(x)
+  }
+  if (inherits(x, "clock_rcrd")) {
+    x <- from_clock(x)
+  }
+  if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  }
+  x
 }
 
 # clock's own conversions drop fractions of a second. What is not a point in time stays as it is.

@@ -76,3 +76,14 @@ one_pass <- Rcpp::cppFunction(
    }",
   env = new.env()
 )
+
+# A daily panel sorted by asset, whose assets are listed and delisted at random.
+daily_panel <- function(n, n_days = 4000) {
+  set.seed(1)
+  days <- as.Date("2005-01-03") + which(seq_len(n_days * 7 / 5) %% 7 %in% 1:5) - 1
+  lives <- sample(n_days / 10:1, 10 * n / n_days + 1, TRUE) %/% 1
+  firsts <- floor(stats::runif(length(lives)) * (n_days - lives)) + 1
+  starts <- days[sequence(lives, firsts)[seq_len(n)]]
+  assets <- rep(sprintf("A%04d", seq_along(lives)), lives)[seq_len(n)]
+  list(n = n, starts = starts, ends = starts + 14, assets = assets)
+}

@@ -63,6 +63,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_offenders
+Rcpp::IntegerVector cpp_offenders(SEXP timeline, SEXP train, SEXP test, SEXP groups, const std::string& kind);
+RcppExport SEXP _purgefold_cpp_offenders(SEXP timelineSEXP, SEXP trainSEXP, SEXP testSEXP, SEXP groupsSEXP, SEXP kindSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type train(trainSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_offenders(timeline, train, test, groups, kind));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_leaks
 Rcpp::List cpp_leaks(SEXP timeline, SEXP train, SEXP test, SEXP groups, bool checks_overlap, SEXP report);
 RcppExport SEXP _purgefold_cpp_leaks(SEXP timelineSEXP, SEXP trainSEXP, SEXP testSEXP, SEXP groupsSEXP, SEXP checks_overlapSEXP, SEXP reportSEXP) {
@@ -555,6 +569,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_into_order
+SEXP cpp_count_into_order(SEXP labels);
+RcppExport SEXP _purgefold_cpp_count_into_order(SEXP labelsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_into_order(labels));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_add_by_cell
+Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width, const Rcpp::NumericVector& offsets, const Rcpp::Function& add_exactly);
+RcppExport SEXP _purgefold_cpp_add_by_cell(SEXP timesSEXP, SEXP fromSEXP, SEXP widthSEXP, SEXP offsetsSEXP, SEXP add_exactlySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< double >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type offsets(offsetsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type add_exactly(add_exactlySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_by_cell(times, from, width, offsets, add_exactly));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_in_series
 SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach);
 RcppExport SEXP _purgefold_cpp_count_in_series(SEXP timelineSEXP, SEXP codesSEXP, SEXP countSEXP, SEXP barsSEXP, SEXP from_reachSEXP) {
@@ -655,6 +693,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_measure", (DL_FUNC) &_purgefold_cpp_measure, 5},
     {"_purgefold_cpp_count_overlapping", (DL_FUNC) &_purgefold_cpp_count_overlapping, 3},
     {"_purgefold_cpp_survivors", (DL_FUNC) &_purgefold_cpp_survivors, 4},
+    {"_purgefold_cpp_offenders", (DL_FUNC) &_purgefold_cpp_offenders, 5},
     {"_purgefold_cpp_leaks", (DL_FUNC) &_purgefold_cpp_leaks, 6},
     {"_purgefold_cpp_ranges", (DL_FUNC) &_purgefold_cpp_ranges, 8},
     {"_purgefold_cpp_moments", (DL_FUNC) &_purgefold_cpp_moments, 1},
@@ -696,6 +735,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},
     {"_purgefold_cpp_places_of", (DL_FUNC) &_purgefold_cpp_places_of, 2},
     {"_purgefold_cpp_is_evenly_spaced", (DL_FUNC) &_purgefold_cpp_is_evenly_spaced, 1},
+    {"_purgefold_cpp_count_into_order", (DL_FUNC) &_purgefold_cpp_count_into_order, 1},
+    {"_purgefold_cpp_add_by_cell", (DL_FUNC) &_purgefold_cpp_add_by_cell, 5},
     {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 5},
     {"_purgefold_cpp_checksums", (DL_FUNC) &_purgefold_cpp_checksums, 4},
     {"_purgefold_cpp_gather", (DL_FUNC) &_purgefold_cpp_gather, 2},

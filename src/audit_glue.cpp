@@ -31,6 +31,13 @@ Rcpp::IntegerVector as_factor(const std::vector<int>& codes, const Names& names)
   return factor;
 }
 
+Rcpp::IntegerVector as_numbers(const RowReader& reader, const Rows& rows) {
+  const Rows plain = resolve(reader.timeline(), rows);
+  Rcpp::IntegerVector numbers(Rcpp::no_init(static_cast<R_xlen_t>(plain_size(plain))));
+  reader.ordering().write(plain, numbers.begin(), numbers.size());
+  return numbers;
+}
+
 // The audit's columns for one side of the folds.
 class SideColumns {
  public:
@@ -138,12 +145,22 @@ Rcpp::IntegerVector cpp_survivors(SEXP timeline, SEXP train, SEXP test, bool of_
   Judge judge(reader.timeline(), {});
   const Rows candidates = reader.read(train);
   const RunSet tested = reader.read_plain(test).runs;
-  const Rows kept =
-      resolve(reader.timeline(), of_embargo ? judge.without_embargoed(candidates, tested)
-                                            : judge.without_overlap(candidates, tested));
-  Rcpp::IntegerVector numbers(Rcpp::no_init(static_cast<R_xlen_t>(plain_size(kept))));
-  reader.ordering().write(kept, numbers.begin(), numbers.size());
-  return numbers;
+  return as_numbers(reader, of_embargo ? judge.without_embargoed(candidates, tested)
+                                       : judge.without_overlap(candidates, tested));
+}
+
+// For one fold: the distinct training rows with the leak of this name.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_offenders(SEXP timeline, SEXP train, SEXP test, SEXP groups,
+                                  const std::string& kind) {
+  RowReader reader(timeline);
+  const auto& names = purgefold::kLeakNames;
+  const auto index = std::find(names.begin(), names.end(), kind) - names.begin();
+  const Rows rows{Judge(reader.timeline(), purgefold::integers(groups))
+                      .offenders(reader.read(train), reader.read_plain(test).runs,
+                                 static_cast<purgefold::LeakKind>(index)),
+                  {}};
+  return as_numbers(reader, rows);
 }
 
 // [[Rcpp::export(rng = false)]]

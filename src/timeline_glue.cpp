@@ -4,6 +4,7 @@
 #include "engine/checksum.h"
 #include "engine/scan.h"
 #include "engine/series.h"
+#include "engine/sorting.h"
 
 using purgefold::as_bytes;
 using purgefold::as_timeline;
@@ -77,6 +78,52 @@ Rcpp::IntegerVector cpp_places_of(SEXP labels, const Rcpp::IntegerVector& number
 // [[Rcpp::export(rng = false)]]
 bool cpp_is_evenly_spaced(SEXP labels) {
   return purgefold::is_evenly_spaced(purgefold::as_labels(labels));
+}
+
+// NULL if there are many distinct times.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_count_into_order(SEXP labels) {
+  const purgefold::Labels unsorted = purgefold::as_labels(labels);
+  purgefold::TimeCounts counts(unsorted);
+  if (!counts.count()) return R_NilValue;
+  Rcpp::IntegerVector order(Rcpp::no_init(unsorted.size));
+  Rcpp::NumericVector start(Rcpp::no_init(unsorted.size));
+  counts.write(order.begin(), start.begin());
+  return Rcpp::List::create(Named("order") = order, Named("start") = start);
+}
+
+// Adds `offsets[i]` to each of `times` in the cell i, from 0, of a grid that starts at `from`. For
+// those in no cell, or in one whose offset is missing, R's `add_exactly(times)` gives the sums.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width,
+                                    const Rcpp::NumericVector& offsets,
+                                    const Rcpp::Function& add_exactly) {
+  const auto size = static_cast<Row>(Rf_xlength(times));
+  const purgefold::TimeColumn column = purgefold::as_column(times, size);
+  const auto cells = static_cast<double>(offsets.size());
+  const double* offset = offsets.begin();
+  Rcpp::NumericVector sums(Rcpp::no_init(size));
+  double* sum = sums.begin();
+  std::vector<Row> left;
+  std::vector<double> left_times;
+  for (Row row = 0; row < size;) {
+    const double cell = std::floor((column[row] - from) / width);
+    const double added = cell >= 0 && cell < cells ? offset[static_cast<Row>(cell)] : NA_REAL;
+    if (std::isnan(added)) {
+      left.push_back(row);
+      left_times.push_back(column[row++]);
+      continue;
+    }
+    // Times are nearly in order, so the next rows are mostly in this cell too.
+    const double begin = from + cell * width;
+    sum[row] = column[row] + added;
+    for (++row; row < size && column[row] >= begin && column[row] < begin + width; ++row) {
+      sum[row] = column[row] + added;
+    }
+  }
+  const Rcpp::NumericVector exact = add_exactly(left_times);
+  for (R_xlen_t i = 0; i < exact.size(); ++i) sum[left.at(i)] = exact[i];
+  return sums;
 }
 
 // NULL if there are `codes` and every series has every bar.

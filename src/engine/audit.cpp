@@ -19,6 +19,20 @@ RunSet Judge::lost(const Rows& train, const Rows& kept) {
   return subtract(resolve(timeline_, train.runs), resolve(timeline_, kept.runs));
 }
 
+RunSet Judge::offenders(const Rows& train, const RunSet& test, LeakKind kind) {
+  if (kind == LeakKind::kTemporal) return overlapping(train, test);
+  if (kind == LeakKind::kEmbargo) return lost(train, without_embargoed(train, test));
+  std::vector<Row> rows;
+  groups_.each_shared(train.runs, test, [&rows](Row row, Row /*test_row*/) {
+    rows.push_back(row);
+    return true;
+  });
+  std::sort(rows.begin(), rows.end());
+  RunSet runs;
+  for (const Row row : rows) append(runs, {row, row + 1});
+  return runs;
+}
+
 // An offender meets the furthest-reaching test row so far, or else the next one.
 void Judge::add_temporal(const RunSet& offenders, const RunSet& test,
                          std::vector<Leak>& leaks) const {

@@ -59,6 +59,9 @@ class Judge {
     return lost(train, without_overlap(train, test));
   }
 
+  // The rows of `train` with one kind of leak, whatever others they have.
+  RunSet offenders(const Rows& train, const RunSet& test, LeakKind kind);
+
   bool groups_are_disjoint(const Rows& train, const RunSet& test) {
     return !groups_.exist() || groups_.are_disjoint(train.runs, test);
   }

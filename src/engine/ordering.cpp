@@ -1,6 +1,6 @@
 #include "ordering.h"
 
-#include <numeric>
+#include <cstring>
 
 #include "maxima.h"
 
@@ -64,6 +64,17 @@ class RowBits {
 
   std::vector<std::uint64_t> words_;
 };
+
+// Four at a time, which compilers do not do by themselves under R's flags.
+Row* count_up(Row first, Row count, Row* out) {
+  using Four = std::uint32_t __attribute__((vector_size(16)));
+  Four numbers = Four{0, 1, 2, 3} + static_cast<std::uint32_t>(first);
+  Row done = 0;
+  for (; done < count - 3; done += 4, numbers += 4)
+    std::memcpy(out + done, &numbers, sizeof numbers);
+  for (; done < count; ++done) out[done] = first + done;
+  return out + count;
+}
 
 Row offset_of(Row number, Row size) {
   require(number >= 1 && number <= size, "a row number is out of range");
@@ -134,7 +145,7 @@ void Ordering::write(const Rows& rows, Row* out, std::size_t count) const {
   Row* next = out;
   if (numbers_.empty()) {
     for (const Run& run : rows.runs) {
-      for (Row row = run.begin; row < run.end; ++row) *next++ = row + 1;
+      next = count_up(run.begin + 1, run.width(), next);
     }
   } else if (is_sparse(count, size_)) {
     for (const Run& run : rows.runs) {

@@ -94,3 +94,29 @@ test_that("an unknown time zone is named", {
   times <- .POSIXct(1:10, "Nowhere/Land")
   expect_input_error(purged_kfold(10, prediction_times = times, horizon = "1 day"), "time zone")
 })
+
+test_that("a long column gets the library's own answer for every row", {
+  set.seed(1)
+  for (zone in c("America/New_York", "Australia/Lord_Howe", "America/Sao_Paulo", "Pacific/Apia")) {
+    times <- as.POSIXct("2011-01-01", tz = zone) + c(sample(4e7, 3e4) + 0.25, 900 * 0:4e4, 5e8)
+    type <- read_times(times, "times", NULL)$type
+    for (span in lapply(c("1 day", "364 days", "1 month 2 h"), parse_span, "span", NULL)) {
+      expected <- timechange::time_add(
+        times,
+        month = span$months,
+        day = span$days,
+        roll_dst = c("boundary", "post")
+      )
+      shifted <- shift_column(c(as.double(times), Inf), span, type, NULL)
+      expect_identical(shifted, c(as.double(expected) + span$seconds, Inf))
+    }
+  }
+  dates <- days(sample(400, 5000, TRUE))
+  shifted <- shift_column(
+    dates,
+    parse_span("1 month", "span", NULL),
+    read_times(dates, "", NULL)$type,
+    NULL
+  )
+  expect_identical(.Date(shifted), lubridate::add_with_rollback(dates, months(1)))
+})

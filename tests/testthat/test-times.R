@@ -231,7 +231,9 @@ test_that("clock's times keep their fractions of a second and their zone", {
     rows_from(function(x) clock::as_zoned_time(midnights(x, "Europe/London"))),
     expected
   )
-  millis <- function(x) clock::as_sys_time(clock::duration_milliseconds(x) + clock::duration_days(20000))
+  millis <- function(x) {
+    clock::as_sys_time(clock::duration_milliseconds(x) + clock::duration_days(20000))
+  }
   expect_identical(rows_from(millis, function(count) paste(count, "ms")), expected)
 })
 
@@ -260,4 +262,13 @@ test_that("numbers that read as dates have no unit of their own", {
   expect_input_error(split(100 * (2000 + 0:39 %/% 12) + 0:39 %% 12 + 1, purge = I(2)), "yyyymm")
   expect_identical(split(20240100 + 1:40, horizon = I(7)), 2L)
   expect_identical(split(1980 + 1:40, horizon = I(7)), 2L)
+})
+
+test_that("rows come into the same order with few distinct times as with many", {
+  set.seed(1)
+  for (distinct in c(3, 900, 1e5)) {
+    times <- sample(distinct, 2e4, TRUE) - distinct / 2
+    labels <- build_timeline(2e4, read_times(times, "times", NULL), call = NULL)$labels
+    expect_identical(labels[c("start", "order")], list(start = sort(times), order = order(times)))
+  }
 })
