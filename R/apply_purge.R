@@ -8,6 +8,9 @@
 #' @param train,test Row numbers, in any order. Repeated rows count as often as they are given.
 #' @param prediction_times,evaluation_times [Times][purgefold-rules] for all rows.
 #' @param embargo A [span][purgefold-rules] after each test row.
+#' @param purge A [span][purgefold-rules] to purge beyond the labels' ends.
+#' @param embargo_from `"purge"` starts the embargo where the purge ends, and `"test"` at the test
+#'   rows.
 #' @inheritParams purged_kfold
 #' @returns `apply_purge()` and `apply_embargo()` return the remaining training rows, ascending.
 #'   `compute_overlap_fraction()` returns a number from 0 to 1, which is 0 for an empty set.

@@ -7,24 +7,28 @@
 #' | a row count, matrix, xts or zoo | an index list, `purgefold_folds` | `list(train =, test =)` |
 #' | a data frame | an rsample `rset` | an `rsplit` |
 #'
-#' Each fold remembers its id, labels and spans, so it can be audited alone, and `[` on an index
-#' list keeps them. As in rsample, an rset stays one while it keeps all its rows and its `splits`
-#' and `id` columns, and becomes a tibble otherwise. That tibble can still be audited. Compare folds
-#' from different calls with [all.equal()], not [identical()].
+#' Each fold remembers its id, labels and spans, so it can be audited alone, or be the `data` of a
+#' splitter: a split then gives splits, and a pair gives pairs in the original row numbers. `[` and
+#' `c()` on index lists keep all that. As in rsample, an rset stays one while it keeps all its rows
+#' and its `splits` and id columns, and becomes a tibble otherwise. That tibble can still be
+#' audited. Compare folds from different calls with [all.equal()], not [identical()].
 #'
 #' @section Memory:
 #' A fold stores no row numbers. They are derived when you read `fold$train`, `fold$test` or a
 #' split's rows, into a fresh vector each time, so a loop over folds holds only the fold in hand.
-#' Keep the vector in a variable if you read it many times.
-#'
-#' Folds refer to your time columns without copying them. If data.table is loaded they take a copy,
-#' because it can reorder a column in place.
+#' Keep the vector in a variable if you read it many times. Read a split with `$` or rsample's
+#' functions: `purrr::pluck()` and `unclass()` see placeholders.
 #'
 #' @section Saving:
-#' [saveRDS()] writes every fold as plain integers, four bytes a row before compression, with one
-#' copy of the labels. Any R can read them, with or without purgefold. As for any rset, the data
-#' frame is written once for each split. Saving, or sending folds to parallel workers, also expands
-#' the folds in memory. For thousands of folds, save the call that makes them instead.
+#' An rset, and tune results made from it, are saved with their data once and no row numbers. A
+#' parallel worker gets the same. They need purgefold wherever they are used: without it rsample
+#' stops with an error, though reading and saving them there loses nothing. The examples make a
+#' plain rset, which needs only rsample and saves its data once for each split.
+#'
+#' An index list is saved as plain integers, four bytes a row before compression, with one copy of
+#' the labels. Any R can read it.
+#'
+#' Folds saved by any released version open in every later one.
 #'
 #' @name purgefold-folds
 #' @examples
@@ -33,6 +37,13 @@
 #' vapply(folds, function(fold) mean(y[fold$test]) - mean(y[fold$train]), 1)
 #'
 #' folds[2:3]
+#'
+#' # An rset for someone without purgefold.
+#' folds <- purged_kfold(longley, 3, prediction_times = Year, horizon = 2)
+#' splits <- lapply(fold_indices(folds), function(fold) {
+#'   rsample::make_splits(list(analysis = fold$train, assessment = fold$test), longley)
+#' })
+#' rsample::manual_rset(splits, folds$id)
 NULL
 
 #' @export

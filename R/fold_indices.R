@@ -1,7 +1,8 @@
 #' Convert between index lists and rsets
 #'
 #' `fold_indices()` gives the row numbers of any resampling object, and `as_rset()` turns them into
-#' an rsample object. Folds made here keep their ids and labels, and stay compact.
+#' an rsample object. Folds made here keep their ids and labels, and stay compact. They refuse a
+#' data frame that [no longer agrees][purgefold-rules] with those labels.
 #'
 #' @inheritParams audit_splitter
 #' @param data For `as_rset()`, the data frame that the row numbers refer to. For `fold_indices()`,

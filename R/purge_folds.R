@@ -4,14 +4,16 @@
 #' embargo rule out. A row in both sets is purged, and repeated rows stay repeated. Test sets do
 #' not change. Give a list of `list(test =)` to make folds of your own design.
 #'
-#' Folds made here hand on their labels, groups and spans, except those that you give again.
-#' Nested folds are repaired inside and out.
+#' Folds made here hand on their labels, series, groups and spans, except those that you give
+#' again. Nested folds are repaired inside and out.
 #'
 #' Random folds cannot be repaired: nearly every row overlaps some test row. Use [purged_kfold()].
 #'
 #' @inheritParams audit_splitter
 #' @inheritParams purged_kfold
-#' @param finalize `NULL`, or a function of a fold's `train` and `test` rows after the embargo that
+#' @param groups Each row's group, such as its patient, given like `prediction_times`. The training
+#'   rows of every tested group are then removed too.
+#' @param finalize `NULL`, or a function of a fold's `train` and `test` rows after those steps that
 #'   returns its final training rows. [audit_splitter()] counts the rows that it removes or adds,
 #'   and reports any that leak.
 #' @returns An `rset` for an rset, an `rsplit` for an rsplit, and otherwise an index list. An rset

@@ -3,8 +3,12 @@
 #' Tests on the last bars, and trains on the earlier rows whose labels end before them.
 #'
 #' @inheritParams purged_kfold
-#' @param test_size The test set, as a [span][purgefold-rules] that ends at the last bar or as the
-#'   time at which it starts. `0` gives an empty test set, which a data frame does not allow.
+#' @param test_size The test set, as a [span][purgefold-rules] that ends at the last bar, or a date
+#'   as for `test_start`. `0` gives an empty test set, which a data frame does not allow.
+#' @param test_start In place of `test_size`, the time at which the test set starts. It may be of
+#'   another class than the times: a date is the start of that day in their zone.
+#' @param groups Each row's group, such as its patient, given like `prediction_times`. The training
+#'   rows of every tested group are then removed too.
 #' @param gap A [span][purgefold-rules] to purge beyond the labels' ends.
 #' @returns For a data frame, an `rsplit` for [rsample::training()], [rsample::testing()] and
 #'   `tune::last_fit()`. Otherwise `list(train =, test =)`. See [purgefold-folds].
@@ -16,10 +20,14 @@
 #' # The last ten days of 1997 are purged: their labels end in 1998.
 #' stocks <- stock_panel()
 #' split <- train_test_split(
-#'   stocks, "1998-01-01",
+#'   stocks, test_start = "1998-01-01",
 #'   prediction_times = date, evaluation_times = label_end
 #' )
 #' range(rsample::training(split)$date)
+#'
+#' # A set for early stopping, purged as the split is.
+#' stopping <- train_test_split(split, 0.2)
+#' range(rsample::testing(stopping)$date)
 train_test_split <- function(
   data,
   test_size = NULL,

@@ -1,25 +1,34 @@
 #' Walk forward through time
 #'
 #' Tests on one window after another, and trains only on earlier rows whose labels end before it.
-#' The first test window starts after `train`, and each next one `step` later. `train`, `test` and
-#' `step` are all counted (bars or shares) or all timed.
+#' The first test window starts after `train`, or at `test_start`, and each next one `step` later.
+#' `test` and `step` are both counted (bars or shares) or both timed. `train` may be either.
 #'
 #' Timed windows start at the first boundary of `test`'s unit (day, ISO week, month, quarter, year)
-#' at or after the first time plus `train`. Elapsed time and `I()` have no boundary. A lubridate
-#' period keeps weeks as days, so write `"1 week"` to start on Mondays. A timed window that holds
-#' no rows is skipped, and the last one is always kept.
+#' that has `train` before it. Elapsed time and `I()` have no boundary. A lubridate period keeps
+#' weeks as days, so write `"1 week"` to start on Mondays. A timed window that holds no rows is
+#' skipped.
+#'
+#' A window that the end of the data cuts short is dropped, unless `partial`. A gap that is ordinary
+#' for these times costs no window at either end: one of up to five days that occurs between bars,
+#' or a longer one, such as a month, if a quarter of all time lies in gaps that long. A window
+#' shorter than a week must also end as nine in ten earlier ones did.
 #'
 #' @inheritParams purged_kfold
 #' @param train The training window, a [span][purgefold-rules] above zero. It may be `NULL` for an
-#'   expanding window with `n_splits`.
+#'   expanding window with `n_splits` or `test_start`.
 #' @param test The test window, a span above zero.
 #' @param step The span by which windows move. The default is `test`.
 #' @param window Which rows that survive the purge to train on: those in the last `train` before
 #'   the test window (`"rolling"`), all of them (`"expanding"`), or the last `train` of them
 #'   (`"refill"`).
-#' @param n_splits A whole number of windows that end at the last bar, or `NULL` for as many as
-#'   fit. With a number, early windows may have less than `train`.
-#' @param partial `TRUE` keeps counted test windows that the end of the data cuts short.
+#' @param n_splits A whole number of windows, or `NULL` for as many as fit. They are the last ones,
+#'   or the first from `test_start`. Early windows may then have less than `train`.
+#' @param partial `TRUE` keeps test windows that the end of the data cuts short.
+#' @param test_start The time at which the first test window starts, or `NULL`. It may be of another
+#'   class than the times: a date is the start of that day in their zone.
+#' @param groups Each row's group, such as its patient, given like `prediction_times`. The training
+#'   rows of every tested group are then removed too.
 #' @inherit purged_kfold return
 #' @family splitters
 #' @export

@@ -35,13 +35,12 @@ compute_overlap_fraction(
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
-\item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
+\item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends.}
 
 \item{embargo}{A \link[=purgefold-rules]{span} after each test row.}
 
-\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends. \code{"test"} starts it at the
-test rows, so that it runs alongside the purge.}
+\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends, and \code{"test"} at the test
+rows.}
 }
 \value{
 \code{apply_purge()} and \code{apply_embargo()} return the remaining training rows, ascending.

@@ -35,14 +35,13 @@ assert_groups_disjoint(train, test, groups)
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
-\item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
+\item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends.}
 
 \item{embargo}{A \link[=purgefold-rules]{span} after each test row. It has no default, so that leaving
 it out cannot pass. \code{0} passes.}
 
-\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends. \code{"test"} starts it at the
-test rows, so that it runs alongside the purge.}
+\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends, and \code{"test"} at the test
+rows.}
 
 \item{groups}{A vector with each row's group.}
 }

@@ -25,8 +25,9 @@ audit_features(
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
 \item{series}{Each row's series, given like \code{prediction_times}. Distances are then counted in
 the bars of the row's own series. A tsibble's key is the default.}

@@ -43,19 +43,25 @@ predictors too, and says whether the folds keep the horizon and embargo that it 
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
-\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}.}
+\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}. \code{Inf} is
+a label that is still open.}
 
 \item{horizon}{In place of \code{evaluation_times}, a \link[=purgefold-rules]{span} for the length of every
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
 
+\item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
+\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
+rows together. The default is a tsibble's key.}
+
 \item{purge, embargo}{\link[=purgefold-rules]{Spans} to judge by. \code{NULL} is what the folds remember,
 or else none.}
 
-\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends. \code{"test"} starts it at the
-test rows, so that it runs alongside the purge.}
+\item{embargo_from}{\code{NULL} or \code{"purge"} starts the embargo where the purge ends. \code{"test"} starts
+it at the test rows, so that it runs alongside the purge.}
 
 \item{groups}{Each row's group, given like \code{prediction_times}.}
 

@@ -20,31 +20,39 @@ combinatorial_purged_cv(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts or zoo object.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
+that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{n_groups}{The number of blocks, a whole number from 2. See \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}}.}
 
 \item{n_test_groups}{The number of blocks that each fold tests, from 1 to \code{n_groups - 1}.}
 
 \item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
+\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none, or what a fold given as \code{data}
+remembers. The same goes for the embargo.}
 
 \item{embargo}{A \link[=purgefold-rules]{span} to remove after each test block.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
-\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends. \code{"test"} starts it at the
-test rows, so that it runs alongside the purge.}
+\item{embargo_from}{\code{NULL} or \code{"purge"} starts the embargo where the purge ends. \code{"test"} starts
+it at the test rows, so that it runs alongside the purge.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
-\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}.}
+\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}. \code{Inf} is
+a label that is still open.}
 
 \item{horizon}{In place of \code{evaluation_times}, a \link[=purgefold-rules]{span} for the length of every
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
+
+\item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
+\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
+rows together. The default is a tsibble's key.}
 }
 \value{
 For a data frame, an rsample \code{rset}. Otherwise an index list, with a

@@ -25,7 +25,8 @@ both take the outer ones. See \link{purgefold-folds}.
 }
 \description{
 \code{fold_indices()} gives the row numbers of any resampling object, and \code{as_rset()} turns them into
-an rsample object. Folds made here keep their ids and labels, and stay compact.
+an rsample object. Folds made here keep their ids and labels, and stay compact. They refuse a
+data frame that \link[=purgefold-rules]{no longer agrees} with those labels.
 }
 \examples{
 folds <- purged_kfold(nrow(longley), n_splits = 4, purge = 1)

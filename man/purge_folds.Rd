@@ -30,27 +30,34 @@ or else none.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
-\item{groups}{Each row's group, given like \code{prediction_times}.}
+\item{groups}{Each row's group, such as its patient, given like \code{prediction_times}. The training
+rows of every tested group are then removed too.}
 
 \item{data}{The data frame, matrix or row count that the folds refer to, if they do not carry
 it. For an mlr3 resampling, the task: without it, row ids are taken for row numbers.}
 
-\item{finalize}{\code{NULL}, or a function of a fold's \code{train} and \code{test} rows after the embargo that
+\item{finalize}{\code{NULL}, or a function of a fold's \code{train} and \code{test} rows after those steps that
 returns its final training rows. \code{\link[=audit_splitter]{audit_splitter()}} counts the rows that it removes or adds,
 and reports any that leak.}
 
-\item{embargo_from}{\code{"purge"} starts the embargo where the purge ends. \code{"test"} starts it at the
-test rows, so that it runs alongside the purge.}
+\item{embargo_from}{\code{NULL} or \code{"purge"} starts the embargo where the purge ends. \code{"test"} starts
+it at the test rows, so that it runs alongside the purge.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
-\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}.}
+\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}. \code{Inf} is
+a label that is still open.}
 
 \item{horizon}{In place of \code{evaluation_times}, a \link[=purgefold-rules]{span} for the length of every
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
+
+\item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
+\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
+rows together. The default is a tsibble's key.}
 }
 \value{
 An \code{rset} for an rset, an \code{rsplit} for an rsplit, and otherwise an index list. An rset
@@ -62,8 +69,8 @@ embargo rule out. A row in both sets is purged, and repeated rows stay repeated.
 not change. Give a list of \code{list(test =)} to make folds of your own design.
 }
 \details{
-Folds made here hand on their labels, groups and spans, except those that you give again.
-Nested folds are repaired inside and out.
+Folds made here hand on their labels, series, groups and spans, except those that you give
+again. Nested folds are repaired inside and out.
 
 Random folds cannot be repaired: nearly every row overlaps some test row. Use \code{\link[=purged_kfold]{purged_kfold()}}.
 }

@@ -19,24 +19,37 @@ train_test_split(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts or zoo object.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
+that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
-\item{test_size}{The test set, as a \link[=purgefold-rules]{span} that ends at the last bar or as the
-time at which it starts. \code{0} gives an empty test set, which a data frame does not allow.}
+\item{test_size}{The test set, as a \link[=purgefold-rules]{span} that ends at the last bar, or a date
+as for \code{test_start}. \code{0} gives an empty test set, which a data frame does not allow.}
 
 \item{gap}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
 
+\item{test_start}{In place of \code{test_size}, the time at which the test set starts. It may be of
+another class than the times: a date is the start of that day in their zone.}
+
+\item{groups}{Each row's group, such as its patient, given like \code{prediction_times}. The training
+rows of every tested group are then removed too.}
+
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
-\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}.}
+\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}. \code{Inf} is
+a label that is still open.}
 
 \item{horizon}{In place of \code{evaluation_times}, a \link[=purgefold-rules]{span} for the length of every
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
+
+\item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
+\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
+rows together. The default is a tsibble's key.}
 }
 \value{
 For a data frame, an \code{rsplit} for \code{\link[rsample:training]{rsample::training()}}, \code{\link[rsample:testing]{rsample::testing()}} and
@@ -51,10 +64,14 @@ train_test_split(100, test_size = 0.2, gap = 5)
 # The last ten days of 1997 are purged: their labels end in 1998.
 stocks <- stock_panel()
 split <- train_test_split(
-  stocks, "1998-01-01",
+  stocks, test_start = "1998-01-01",
   prediction_times = date, evaluation_times = label_end
 )
 range(rsample::training(split)$date)
+
+# A set for early stopping, purged as the split is.
+stopping <- train_test_split(split, 0.2)
+range(rsample::testing(stopping)$date)
 }
 \seealso{
 Other splitters:

@@ -31,13 +31,19 @@ uniqueness itself, above 0 and at most 1.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
-\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}.}
+\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}. \code{Inf} is
+a label that is still open.}
 
 \item{horizon}{In place of \code{evaluation_times}, a \link[=purgefold-rules]{span} for the length of every
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
+
+\item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
+\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
+rows together. The default is a tsibble's key.}
 }
 \value{
 A list with a numeric vector for each fold, in the order of its training rows. Weights

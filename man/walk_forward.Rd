@@ -24,38 +24,52 @@ walk_forward(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts or zoo object.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
+that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{train}{The training window, a \link[=purgefold-rules]{span} above zero. It may be \code{NULL} for an
-expanding window with \code{n_splits}.}
+expanding window with \code{n_splits} or \code{test_start}.}
 
 \item{test}{The test window, a span above zero.}
 
 \item{step}{The span by which windows move. The default is \code{test}.}
 
 \item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
-\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none.}
+\code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none, or what a fold given as \code{data}
+remembers. The same goes for the embargo.}
 
 \item{...}{Must be empty, so that a mistyped argument is an error.}
+
+\item{test_start}{The time at which the first test window starts, or \code{NULL}. It may be of another
+class than the times: a date is the start of that day in their zone.}
+
+\item{groups}{Each row's group, such as its patient, given like \code{prediction_times}. The training
+rows of every tested group are then removed too.}
 
 \item{window}{Which rows that survive the purge to train on: those in the last \code{train} before
 the test window (\code{"rolling"}), all of them (\code{"expanding"}), or the last \code{train} of them
 (\code{"refill"}).}
 
-\item{n_splits}{A whole number of windows that end at the last bar, or \code{NULL} for as many as
-fit. With a number, early windows may have less than \code{train}.}
+\item{n_splits}{A whole number of windows, or \code{NULL} for as many as fit. They are the last ones,
+or the first from \code{test_start}. Early windows may then have less than \code{train}.}
 
-\item{partial}{\code{TRUE} keeps counted test windows that the end of the data cuts short.}
+\item{partial}{\code{TRUE} keeps test windows that the end of the data cuts short.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of
-columns. The default is the index of an xts, zoo or tsibble. Other data is taken to be in time
-order, except that a data frame with a date or time column must name it.}
+columns. The default is the index of an xts, zoo, ts or tsibble. A row count or a matrix is
+otherwise taken to be in time order. A data frame must name its times: \code{.row} says that its
+rows are in order.}
 
-\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}.}
+\item{evaluation_times}{When each row's label is known, given like \code{prediction_times}. \code{Inf} is
+a label that is still open.}
 
 \item{horizon}{In place of \code{evaluation_times}, a \link[=purgefold-rules]{span} for the length of every
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
+
+\item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
+\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
+rows together. The default is a tsibble's key.}
 }
 \value{
 For a data frame, an rsample \code{rset}. Otherwise an index list, with a
@@ -63,14 +77,19 @@ For a data frame, an rsample \code{rset}. Otherwise an index list, with a
 }
 \description{
 Tests on one window after another, and trains only on earlier rows whose labels end before it.
-The first test window starts after \code{train}, and each next one \code{step} later. \code{train}, \code{test} and
-\code{step} are all counted (bars or shares) or all timed.
+The first test window starts after \code{train}, or at \code{test_start}, and each next one \code{step} later.
+\code{test} and \code{step} are both counted (bars or shares) or both timed. \code{train} may be either.
 }
 \details{
 Timed windows start at the first boundary of \code{test}'s unit (day, ISO week, month, quarter, year)
-at or after the first time plus \code{train}. Elapsed time and \code{I()} have no boundary. A lubridate
-period keeps weeks as days, so write \code{"1 week"} to start on Mondays. A timed window that holds
-no rows is skipped, and the last one is always kept.
+that has \code{train} before it. Elapsed time and \code{I()} have no boundary. A lubridate period keeps
+weeks as days, so write \code{"1 week"} to start on Mondays. A timed window that holds no rows is
+skipped.
+
+A window that the end of the data cuts short is dropped, unless \code{partial}. A gap that is ordinary
+for these times costs no window at either end: one of up to five days that occurs between bars,
+or a longer one, such as a month, if a quarter of all time lies in gaps that long. A window
+shorter than a week must also end as nine in ten earlier ones did.
 }
 \examples{
 walk_forward(100, train = 50, test = 10, horizon = 3)
