@@ -53,8 +53,8 @@ cpp_unusable_rows <- function(values) {
     .Call(`_purgefold_cpp_unusable_rows`, values)
 }
 
-cpp_longest_memory <- function(parts, weights, of, less, threshold) {
-    .Call(`_purgefold_cpp_longest_memory`, parts, weights, of, less, threshold)
+cpp_longest_memory <- function(parts, weights, of, less, threshold_for_one, threshold_for_all) {
+    .Call(`_purgefold_cpp_longest_memory`, parts, weights, of, less, threshold_for_one, threshold_for_all)
 }
 
 cpp_run_sums <- function(values, sizes) {

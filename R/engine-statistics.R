@@ -26,6 +26,35 @@ rank_trials <- function(returns, cells, n_splits, score, call) {
   )
 }
 
+# The longest memory, in rows, among the columns `of` of `parts`, each less its column in `less`.
+longest_memory <- function(parts, weights, of, less = integer()) {
+  # A false alarm in any one series lengthens the blocks of all, so they share one chance.
+  thresholds <- stats::qnorm(0.01 / c(max(length(of), 1), 1), lower.tail = FALSE)
+  with_engine(cpp_longest_memory(
+    parts,
+    weights,
+    of - 1L,
+    less - 1L,
+    thresholds[[1]],
+    thresholds[[2]]
+  ))
+}
+
+# The column sums of each run of rows of a matrix.
+run_sums <- function(values, sizes) with_engine(cpp_run_sums(values, sizes))
+
+# `p_best` and `p_benchmark` for the first `n_models` columns of `gains`, which has a row for each
+# block. `benchmark` is any column, or NULL.
+test_models <- function(gains, n_models, benchmark, times) {
+  report <- progress_reporter("Comparing models", times)
+  with_engine(cpp_compare(gains, n_models, (benchmark %||% 0L) - 1L, times, report))
+}
+
+# For each row, the weighted share of the other class that its score ranks rightly.
+placements <- function(scores, is_event, weights) {
+  with_engine(cpp_placements(scores, as.integer(is_event), weights))
+}
+
 stop_short_half <- function(call) {
   stop_input(
     "A half of {.arg trials} has fewer than 2 rows.",

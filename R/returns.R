@@ -1,5 +1,6 @@
 # Returns in any accepted form become a double matrix with a column for each series, here only.
-read_returns <- function(x, arg, call, least_series = 1) {
+# `unusable` is the advice on rows that are not finite.
+read_returns <- function(x, arg, call, least_series = 1, unusable = NULL) {
   if (is.data.frame(x)) {
     x <- frame_returns(x, arg, call)
   }
@@ -25,11 +26,11 @@ read_returns <- function(x, arg, call, least_series = 1) {
       call = call
     )
   }
-  unusable <- unusable_rows(x)
-  if (length(unusable) > 0) {
+  rows <- unusable_rows(x)
+  if (length(rows) > 0) {
     stop_input(
-      "{.arg {arg}} is missing, infinite or out of range in {in_rows(unusable)}.",
-      i = "Drop those rows, or write 0 for a period with no position.",
+      "{.arg {arg}} is missing, infinite or out of range in {in_rows(rows)}.",
+      i = unusable %||% "Drop those rows, or write 0 for a period with no position.",
       call = call
     )
   }
@@ -76,21 +77,25 @@ warn_if_not_returns <- function(returns, arg) {
   is_level <- traits$lowest > 0.5 & traits$highest < 3 * traits$lowest
   prices <- which(traits$lowest > 0 & !is_interest & (is_slow | is_level))
   labels <- which(is_slow & !is_interest)
-  where <- function(columns) {
-    if (ncol(returns) > 1) paste(" in", first_few(colnames(returns)[columns] %||% columns)) else ""
-  }
   if (length(prices) > 0) {
     warn_purgefold(
-      "{.arg {arg}} looks like prices or their ratios{where(prices)}, not returns.",
+      "{.arg {arg}} looks like prices or their ratios{in_columns(returns, prices)}, not returns.",
       i = "The returns of prices {.code p} are {.code p[-1] / p[-length(p)] - 1}."
     )
   } else if (length(labels) > 0) {
     warn_purgefold(
-      "{.arg {arg}} looks like overlapping labels or running totals{where(labels)}: its
-       autocorrelation is {sprintf('%.2f', max(traits$autocorrelation[labels]))}.",
+      "{.arg {arg}} looks like overlapping labels or running totals{in_columns(returns, labels)}:
+       its autocorrelation is {sprintf('%.2f', max(traits$autocorrelation[labels]))}.",
       i = "A return over several bars counts each move several times. Give what is earned from one
            bar to the next."
     )
   }
   length(prices) + length(labels) > 0
+}
+
+in_columns <- function(x, columns) {
+  if (ncol(x) == 1) {
+    return("")
+  }
+  paste(" in", first_few(colnames(x)[columns] %||% paste("column", columns)))
 }

@@ -70,6 +70,7 @@ Other backtests:
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
+\code{\link[=compare_models]{compare_models()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=path_returns]{path_returns()}},

@@ -66,6 +66,7 @@ Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
+\code{\link[=compare_models]{compare_models()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=path_returns]{path_returns()}},

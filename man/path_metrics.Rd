@@ -97,6 +97,7 @@ Other backtests:
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
+\code{\link[=compare_models]{compare_models()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_returns]{path_returns()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},

@@ -40,7 +40,7 @@ is that of the period's first bar, and \code{return} is net of costs. \code{turn
 }
 \description{
 Gives one return for each model, path and period, from the returns of the paths' rows.
-\code{\link[=path_metrics]{path_metrics()}}, \code{\link[=backtest_summary]{backtest_summary()}}, \code{\link[=backtest_report]{backtest_report()}} and \code{\link[caret:compare_models]{compare_models()}} take the
+\code{\link[=path_metrics]{path_metrics()}}, \code{\link[=backtest_summary]{backtest_summary()}}, \code{\link[=backtest_report]{backtest_report()}} and \code{\link[=compare_models]{compare_models()}} take the
 result.
 }
 \details{
@@ -102,6 +102,7 @@ Other backtests:
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
+\code{\link[=compare_models]{compare_models()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},

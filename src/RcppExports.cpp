@@ -176,16 +176,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_longest_memory
-double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of, const arma::uvec& less, double threshold);
-RcppExport SEXP _purgefold_cpp_longest_memory(SEXP partsSEXP, SEXP weightsSEXP, SEXP ofSEXP, SEXP lessSEXP, SEXP thresholdSEXP) {
+double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of, const arma::uvec& less, double threshold_for_one, double threshold_for_all);
+RcppExport SEXP _purgefold_cpp_longest_memory(SEXP partsSEXP, SEXP weightsSEXP, SEXP ofSEXP, SEXP lessSEXP, SEXP threshold_for_oneSEXP, SEXP threshold_for_allSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type parts(partsSEXP);
     Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const arma::uvec& >::type of(ofSEXP);
     Rcpp::traits::input_parameter< const arma::uvec& >::type less(lessSEXP);
-    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_longest_memory(parts, weights, of, less, threshold));
+    Rcpp::traits::input_parameter< double >::type threshold_for_one(threshold_for_oneSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold_for_all(threshold_for_allSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_longest_memory(parts, weights, of, less, threshold_for_one, threshold_for_all));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -702,7 +703,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_mean_correlation", (DL_FUNC) &_purgefold_cpp_mean_correlation, 1},
     {"_purgefold_cpp_overfitting", (DL_FUNC) &_purgefold_cpp_overfitting, 7},
     {"_purgefold_cpp_unusable_rows", (DL_FUNC) &_purgefold_cpp_unusable_rows, 1},
-    {"_purgefold_cpp_longest_memory", (DL_FUNC) &_purgefold_cpp_longest_memory, 5},
+    {"_purgefold_cpp_longest_memory", (DL_FUNC) &_purgefold_cpp_longest_memory, 6},
     {"_purgefold_cpp_run_sums", (DL_FUNC) &_purgefold_cpp_run_sums, 2},
     {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 5},
     {"_purgefold_cpp_placements", (DL_FUNC) &_purgefold_cpp_placements, 3},

@@ -32,8 +32,9 @@ Rcpp::NumericVector as_numbers(const arma::vec& values) { return {values.begin()
 // Columns count from 0. A row's expected part of a column's sum is its `weights`.
 // [[Rcpp::export(rng = false)]]
 double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of,
-                          const arma::uvec& less, double threshold) {
-  double longest = 1;
+                          const arma::uvec& less, double threshold_for_one,
+                          double threshold_for_all) {
+  purgefold::Memory memory(parts.n_rows, threshold_for_one, threshold_for_all);
   for (arma::uword i = 0; i < of.n_elem; ++i) {
     arma::vec series = parts.col(of[i]);
     const double size = arma::accu(arma::square(series));
@@ -42,9 +43,9 @@ double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, cons
     const double spread = arma::accu(arma::square(series));
     if (spread <= purgefold::kTiedShare * purgefold::kTiedShare * size) continue;
     series *= 1 / std::sqrt(spread);
-    longest = std::max(longest, purgefold::memory(std::move(series), threshold));
+    memory.add(std::move(series));
   }
-  return longest;
+  return memory.steps();
 }
 
 // The column sums of each run of rows, whose lengths are `sizes`.

@@ -23,8 +23,17 @@ struct Neighbours {
   double squared_products = 0;
 };
 
-// Measures the first `count` values, and overwrites half as many with the sums of their pairs.
-Neighbours measure_and_halve(double* values, arma::uword count) {
+// The standard error comes from the products themselves, so clustered volatility is not memory.
+double steps_of(const Neighbours& found, arma::uword step, double threshold) {
+  if (found.products <= threshold * std::sqrt(found.squared_products)) return 1;
+  return static_cast<double>(step) / (1 - found.products / found.squares);
+}
+
+// Measures as many values as `pooled` has, adds their products to it, and overwrites half as many
+// with the sums of their pairs.
+Neighbours measure_and_halve(double* values, arma::vec& pooled) {
+  const arma::uword count = pooled.n_elem;
+  double* pool = pooled.memptr();
   Lanes squares{};
   Lanes products{};
   Lanes squared_products{};
@@ -32,15 +41,16 @@ Neighbours measure_and_halve(double* values, arma::uword count) {
     squares += own * own;
     products += own * next;
     squared_products += (own * next) * (own * next);
+    return own * next;
   };
   arma::uword i = 0;
   for (; i + 2 < count; i += 2) {
     const Lanes own = load(values + i);
-    add(own, load(values + i + 1));
+    store(pool + i, load(pool + i) + add(own, load(values + i + 1)));
     values[i / 2] = own[0] + own[1];
   }
   const double last = i + 1 < count ? values[i + 1] : 0;
-  add(Lanes{values[i], last}, Lanes{last, 0});
+  pool[i] += add(Lanes{values[i], last}, Lanes{last, 0})[0];
   values[i / 2] = values[i] + last;
   return {squares[0] + squares[1], products[0] + products[1],
           squared_products[0] + squared_products[1]};
@@ -49,21 +59,37 @@ Neighbours measure_and_halve(double* values, arma::uword count) {
 }  // namespace
 
 // Noise can hide a slow component from the first lag, so sums of 2, 4, 8... steps are tried too.
-// Their standard error comes from the products themselves, so clustered volatility is not memory.
-double memory(arma::vec series, double threshold) {
-  double longest = 1;
-  for (arma::uword step = 1; step == 1 || series.n_elem / step >= kFewestSums; step *= 2) {
-    const Neighbours found = measure_and_halve(series.memptr(), series.n_elem / step);
-    if (found.products > (step == 1 ? 0 : threshold * std::sqrt(found.squared_products))) {
-      longest = std::max(longest, static_cast<double>(step) / (1 - found.products / found.squares));
-    }
+Memory::Memory(arma::uword length, double threshold_for_one, double threshold_for_all)
+    : threshold_for_one_(threshold_for_one), threshold_for_all_(threshold_for_all) {
+  for (arma::uword step = 1; step == 1 || length / step >= kFewestSums; step *= 2) {
+    scales_.push_back({step, 0, arma::vec(length / step, arma::fill::zeros)});
+  }
+}
+
+void Memory::add(arma::vec series) {
+  for (Scale& scale : scales_) {
+    const Neighbours found = measure_and_halve(series.memptr(), scale.products);
+    scale.squares += found.squares;
+    longest_of_one_ = std::max(longest_of_one_, steps_of(found, scale.step, threshold_for_one_));
+  }
+}
+
+double Memory::steps() const {
+  double longest = longest_of_one_;
+  for (const Scale& scale : scales_) {
+    const Neighbours all{scale.squares, arma::accu(scale.products),
+                         arma::accu(arma::square(scale.products))};
+    longest =
+        std::max(longest, steps_of(all, scale.step, scale.step == 1 ? 0 : threshold_for_all_));
   }
   return longest;
 }
 
 LongRun long_run(const arma::vec& series) {
   const auto count = static_cast<double>(series.n_elem);
-  const double wanted = std::floor(count / (kMemoriesPerCosine * memory(series, kThreshold) - 1));
+  Memory memory(series.n_elem, kThreshold, kThreshold);
+  memory.add(series);
+  const double wanted = std::floor(count / (kMemoriesPerCosine * memory.steps() - 1));
   const double cosines = std::clamp(wanted, std::min(2.0, count - 1), kMostCosines);
 
   const arma::uword stretches = std::min(series.n_elem, kMostStretches);
