@@ -14,9 +14,9 @@
 #' | without | the mean over its series of each one's compounded return | `NA` |
 #'
 #' A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-#' too. So close a position with a weight of 0, not by dropping its rows. Without weights, the series
-#' that have a row in a period share all the capital. A missing return or weight makes its period's
-#' return missing.
+#' too. So close a position with a weight of 0, not by dropping its rows. Without weights, the
+#' series that have a row in a period share all the capital. A missing return or weight makes its
+#' period's return missing.
 #'
 #' @section Models:
 #' A model is a `.config` within the dplyr groups. To score several sets of paths together, stack
@@ -112,9 +112,10 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
   ))
   in_book <- function(i) groups$loc[[i]][shelf$books[[shelf$index[[i]]]]$order]
   # A model's other paths are much like its first.
-  for (i in which(!duplicated(model_names(groups$key)))) {
-    if (warn_of_rows(shelf$books[[shelf$index[[i]]]], rows$returns[in_book(i)])) break
-  }
+  is_doubted <- !is.null(Find(
+    function(i) warn_of_rows(shelf$books[[shelf$index[[i]]]], rows$returns[in_book(i)]),
+    which(!duplicated(model_names(groups$key)))
+  ))
   earned <- map_with_progress(seq_len(nrow(groups)), stage = "Adding up returns", function(i) {
     own <- shelf$index[[i]]
     lines <- in_book(i)
@@ -137,7 +138,8 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
     restore_times(unlist(starts), times$type),
     if (strategy$cost > 0) gross - strategy$cost * turnover else gross,
     turnover,
-    strategy
+    strategy,
+    is_doubted
   )
 }
 
@@ -160,11 +162,16 @@ warn_of_rows <- function(book, returns) {
 }
 
 # `terms` keeps the returns that it describes, so that a report can tell if they were changed.
-new_returns <- function(keys, time, return, turnover, strategy) {
+new_returns <- function(keys, time, return, turnover, strategy, is_doubted) {
   tibble::new_tibble(
     c(keys, list(time = time, return = return, turnover = turnover)),
     nrow = length(return),
-    terms = list(cost = strategy$cost, period = strategy$period, return = return),
+    terms = list(
+      cost = strategy$cost,
+      period = strategy$period,
+      is_doubted = is_doubted,
+      return = return
+    ),
     class = "purgefold_returns"
   )
 }

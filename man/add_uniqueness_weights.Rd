@@ -68,6 +68,7 @@ workflows::workflow(forward_return ~ momentum_20, parsnip::linear_reg()) |>
 \seealso{
 Other backtests:
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=compare_models]{compare_models()}},

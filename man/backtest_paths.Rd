@@ -64,6 +64,7 @@ path_metrics(paths, (.pred > 0.005) * stocks$next_return[.row], periods_per_year
 \seealso{
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=compare_models]{compare_models()}},

@@ -56,6 +56,7 @@ backtest_summary(returns, periods_per_year = 252)
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=compare_models]{compare_models()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},

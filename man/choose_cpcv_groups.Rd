@@ -41,6 +41,7 @@ choose_cpcv_groups(2500, train_size = 2000, n_paths = 10)
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=compare_models]{compare_models()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},

@@ -124,6 +124,7 @@ Romano and Wolf (2005). Stepwise multiple testing as formalized data snooping. \
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=deflated_sharpe_ratio]{deflated_sharpe_ratio()}},

@@ -87,6 +87,7 @@ Bailey, Borwein, Lopez de Prado and Zhu (2014). Pseudo-mathematics and financial
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=compare_models]{compare_models()}},

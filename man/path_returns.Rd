@@ -54,9 +54,9 @@ ten times. Returns that look like such labels, or like prices, warn.\tabular{lll
 
 
 A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-too. So close a position with a weight of 0, not by dropping its rows. Without weights, the series
-that have a row in a period share all the capital. A missing return or weight makes its period's
-return missing.
+too. So close a position with a weight of 0, not by dropping its rows. Without weights, the
+series that have a row in a period share all the capital. A missing return or weight makes its
+period's return missing.
 }
 \section{Models}{
 
@@ -100,6 +100,7 @@ path_metrics(returns, periods_per_year = 260)
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=compare_models]{compare_models()}},

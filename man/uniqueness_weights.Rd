@@ -79,6 +79,7 @@ Lopez de Prado (2018). \emph{Advances in Financial Machine Learning}, chapter 4.
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
+\code{\link[=backtest_report]{backtest_report()}},
 \code{\link[=backtest_summary]{backtest_summary()}},
 \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}},
 \code{\link[=compare_models]{compare_models()}},

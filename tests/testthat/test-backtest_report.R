@@ -1,0 +1,60 @@
+report_text <- function(returns, ...) {
+  file <- withr::local_tempfile(fileext = ".html")
+  testthat::expect_identical(backtest_report(returns, file, ...), file)
+  gsub("base64,[^\"]*", "", paste(readLines(file, encoding = "UTF-8"), collapse = "\n"))
+}
+
+test_that("the page has the figures of the summary, the comparison and the costs", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  paths <- noise_paths(200, 3, edge = 0.01)
+  paths$.config[paths$.config == "m3"] <- "<b>{x}</b>"
+  returns <- path_returns(paths, .pred, weights = 1, period = 2, cost = 0.00125)
+  summary <- backtest_summary(returns, periods_per_year = 126)
+  text <- report_text(returns, periods_per_year = 126, benchmark = "m2")
+  expected <- c(
+    "verdict good",
+    "The best of 3 models beats luck on 3 of 3 paths.",
+    "The best model is m1 on 3 of 3 paths.",
+    sprintf("%.2f to %.2f", summary$lower, summary$upper),
+    sprintf("%.4f%%", 100 * mean(returns$return[returns$.config == "m1"])),
+    "The benchmark is beaten by 1 model.",
+    "12.5 basis points",
+    "2 bars",
+    "&lt;b&gt;{x}&lt;/b&gt;"
+  )
+  for (part in expected) {
+    expect_match(text, part, fixed = TRUE)
+  }
+  expect_length(gregexpr("<img", text)[[1]], 2)
+  expect_no_match(text, "<b>", fixed = TRUE)
+  expect_match(report_text(returns, benchmark = 0.1), "verdict open.*is beaten by 0 models")
+})
+
+test_that("the page claims no costs that it cannot know, and repeats warnings", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  paths <- noise_paths(60, 1)
+  gross <- path_returns(paths, .pred)
+  text <- report_text(gross[gross$time > 10, ])
+  expect_match(text, "verdict bad.*The model beats luck on 0 of 3 paths.*No trading costs")
+  expect_no_match(text, "Comparison|Turnover|Annual")
+  net <- path_returns(paths, .pred, weights = 1, cost = 0.01)
+  net$
+  return <- 2 * net$
+  return
+  expect_match(report_text(net), "Not known")
+
+  expect_warning(prices <- path_returns(paths, 1 + .pred), "prices")
+  expect_warning(text <- report_text(prices, benchmark = 0), "prices")
+  expect_match(text, "verdict open.*Warning: The rows.*Warning: `returns` looks like prices")
+})
+
+test_that("a refused report writes nothing", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  paths <- noise_paths(20, 2)
+  file <- withr::local_tempfile(lines = "kept")
+  expect_input_error(backtest_report(paths, file), "path_returns")
+  expect_input_error(backtest_report(path_returns(paths, .pred), file, benchmark = "m9"), "m9")
+  expect_identical(readLines(file), "kept")
+})
