@@ -11,6 +11,9 @@
 #' draw random numbers, and edit its argument in place. Your data and your random seed are left as
 #' they were.
 #'
+#' If `make` fails on altered data, the result says why, and a column that the other runs cannot
+#' vouch for gets no verdict.
+#'
 #' Rows are traced by their time and series. If those are not columns that tell the rows apart,
 #' `make` is given one more column, `.purgefold_row`, which it must return.
 #'
@@ -19,6 +22,8 @@
 #' * **A bar's own close.** A predictor may use all of its own bar, so you must act after it.
 #' * **Work done outside `make`.** Columns that come with `data` are taken as known at their row's
 #'   time. Join other tables to `data` first, by the time at which they were published.
+#' * **Times behind random numbers.** A column that draws them is probed with other values only,
+#'   which misses a use of later times or row counts alone.
 #' * **A rare leak that leaves no mark.** A leak that was found is certain. One that touches a few
 #'   rows, which stand out in no column, can fall between the cuts if its column looks far back.
 #'
@@ -82,7 +87,8 @@ audit_features <- function(
     judge_features(subject, outcome)
   })
   failures <- failures_of(subject)
-  if (failures$count > 0) {
+  # A window often fails on the few rows that an early cut leaves, which printing is enough to say.
+  if (any(failures$kinds != "remove")) {
     warn_purgefold(
       "{.arg make} failed in {failures$count} of {subject$runs} runs, on altered data.",
       x = "{failures$cause[[1]]}",
@@ -110,7 +116,13 @@ new_feature_audit <- function(rows, subject, outcome, failures) {
 }
 
 check_feature_arguments <- function(data, make, outcome, call) {
-  check_data_frame(data, call)
+  if (!is.data.frame(data)) {
+    stop_input(
+      "{.arg data} must be a data frame, not {describe(data)}.",
+      i = if (inherits(data, c("zoo", "ts"))) "Convert it, with its times as a column.",
+      call = call
+    )
+  }
   if (anyDuplicated(names(data)) || !all(nzchar(names(data)))) {
     stop_input("{.arg data} must have columns with distinct names.", call = call)
   }

@@ -112,7 +112,11 @@ failure_reason <- function(subject) {
 failures_of <- function(subject) {
   errors <- Filter(length, lapply(subject$probes, `[[`, "failure"))
   causes <- vapply(errors, function(error) cli::ansi_strip(conditionMessage(error)), "")
-  list(count = length(errors), cause = unique(unname(gsub("\\s+", " ", causes, useBytes = TRUE))))
+  list(
+    count = length(errors),
+    kinds = vapply(subject$probes[names(errors)], `[[`, "", "kind", USE.NAMES = FALSE),
+    cause = unique(trimws(gsub("\\s+", " ", unname(causes))))
+  )
 }
 
 # No probe can move a column that is joined by time from a table outside `data`. But it empties

@@ -1,5 +1,5 @@
-# How much of a feature audit is spent outside the user's own code. data.table's rolling functions
-# are the fastest `make` that users have, and so the hardest case.
+# How much of a feature audit is spent outside the user's own code. The quicker that code is, the
+# harder the case, so this uses data.table's rolling functions.
 
 feature_panel <- function(n, assets = 500) {
   set.seed(1)
@@ -25,24 +25,9 @@ with_data_table <- function(data) {
   table
 }
 
-with_dplyr <- function(data) {
-  means <- lapply(windows, function(bars) function(x) data.table::frollmean(x, bars))
-  lags <- lapply(windows, function(bars) function(x) x / dplyr::lag(x, bars) - 1)
-  data |>
-    dplyr::arrange(asset, date) |>
-    dplyr::mutate(
-      label = dplyr::lead(close, 10) / close - 1,
-      dplyr::across(c(close, volume), stats::setNames(means, windows)),
-      dplyr::across(close, stats::setNames(lags, paste0("change_", windows))),
-      scaled = (close - mean(close)) / stats::sd(close),
-      .by = asset
-    )
-}
-
 cases <- list(
   `data.table` = with_data_table,
-  `data.table, na.omit()` = function(data) stats::na.omit(with_data_table(data)),
-  dplyr = with_dplyr
+  `data.table, na.omit()` = function(data) stats::na.omit(with_data_table(data))
 )
 
 table_head("`make`, adding 20 columns", "rows", "runs", "in `make`", "whole audit", "ratio")

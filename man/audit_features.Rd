@@ -69,6 +69,9 @@ back up to 20 bars are also tried at every bar, as runs allow. \code{make} may s
 draw random numbers, and edit its argument in place. Your data and your random seed are left as
 they were.
 
+If \code{make} fails on altered data, the result says why, and a column that the other runs cannot
+vouch for gets no verdict.
+
 Rows are traced by their time and series. If those are not columns that tell the rows apart,
 \code{make} is given one more column, \code{.purgefold_row}, which it must return.
 }
@@ -79,6 +82,8 @@ Rows are traced by their time and series. If those are not columns that tell the
 \item \strong{A bar's own close.} A predictor may use all of its own bar, so you must act after it.
 \item \strong{Work done outside \code{make}.} Columns that come with \code{data} are taken as known at their row's
 time. Join other tables to \code{data} first, by the time at which they were published.
+\item \strong{Times behind random numbers.} A column that draws them is probed with other values only,
+which misses a use of later times or row counts alone.
 \item \strong{A rare leak that leaves no mark.} A leak that was found is certain. One that touches a few
 rows, which stand out in no column, can fall between the cuts if its column looks far back.
 }

@@ -237,6 +237,13 @@ test_that("an error in make is never a pass", {
   expect_match(audit$finding[[1]], "too {few} rows", fixed = TRUE)
 })
 
+test_that("a failure on the few rows of an early cut is printed, and other probes stand in", {
+  make <- function(data) transform(data, mean = c(stats::filter(close, rep(0.02, 50), sides = 1)))
+  expect_no_warning(audit <- audit_stocks(raw[1:200, ], make))
+  expect_reach(audit, mean = c(0, 49))
+  expect_output(print(audit), "Failed: .* on altered data")
+})
+
 test_that("make runs at most 100 times, and what that leaves unprobed does not pass", {
   data <- data.frame(date = 1:2000, asset = "a", close = sin(1:2000))
   runs <- 0
