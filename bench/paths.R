@@ -46,9 +46,9 @@ one_run <- function(job) {
 }
 
 data <- panel(1e5)
-folds <- panel_folds(data, 10)
+folds <- combinatorial_purged_cv(data, 10, prediction_times = date, horizon = "5 days")
 predictions <- tuned(folds, data, 50)
-runs <- replicate(3, one_run(function() backtest_paths(folds, predictions)))
+runs <- replicate(5, one_run(function() backtest_paths(folds, predictions)))
 table_head("job", "time", "result", "peak memory over result")
 table_row(
   "`backtest_paths()`, 50 configurations, 9 paths, 100,000 rows",

@@ -58,3 +58,12 @@ test_that("a refused report writes nothing", {
   expect_input_error(backtest_report(path_returns(paths, .pred), file, benchmark = "m9"), "m9")
   expect_identical(readLines(file), "kept")
 })
+
+test_that("long tables are cut, and a timed period is named", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  paths <- noise_paths(40, 55, n_groups = 3)
+  paths$time <- days(paths$time - 1)
+  text <- report_text(path_returns(paths, .pred, period = "4 days"))
+  expect_match(text, "The first 50 of 55 models.*4 days.*10, from 2024-01-01 to 2024-02-06")
+})
