@@ -53,7 +53,13 @@ better_note <- function(grounds) {
 #' @export
 print.purgefold_comparison <- function(x, ...) {
   writeLines(sprintf("# %s", comparison_notes(x)))
-  NextMethod()
+  # Beside a p-value of 1, one of 1 / 1001 would turn the column to powers of ten.
+  shown <- bare_tibble(x)
+  for (column in intersect(c("p_best", "p_benchmark"), names(x))) {
+    if (is.double(x[[column]])) shown[[column]] <- pmax(round(x[[column]], 3), 0.001)
+  }
+  print(shown, ...)
+  invisible(x)
 }
 
 #' @rdname compare_models

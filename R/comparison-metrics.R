@@ -1,7 +1,7 @@
 # A yardstick metric, and each bar's part in it: by formula for the common metrics, and by the
 # jackknife for all others.
 
-# The jackknife scores each model once for each block.
+# The jackknife scores each model once for each block of each fold.
 most_jackknife_blocks <- 48
 
 # metric     the yardstick function, and `measure`, what the result says of it
@@ -118,7 +118,7 @@ scorer_columns <- function(frame, scorer, call) {
       call = call
     )
   }
-  kept <- frame[intersect(c(".row", scorer$columns, ".case_weights"), names(frame))]
+  kept <- frame[intersect(c(".row", ".fold", scorer$columns, ".case_weights"), names(frame))]
   kept$.truth <- frame[[scorer$outcome]]
   if (!is.null(scorer$eval_time)) {
     times <- vctrs::list_unchop(kept$.pred)
@@ -154,13 +154,38 @@ class_probabilities <- function(frame) as.matrix(frame[paste0(".pred_", levels(f
 
 is_class <- function(frame) outer(as.integer(frame$.truth), seq_len(nlevels(frame$.truth)), `==`)
 
-# The AUC plus each line's influence on it.
+# Its fold's AUC plus each line's influence on that. A fold of one class says nothing.
 auc_terms <- function(frame, weights) {
   is_event <- as.integer(frame$.truth) == 1
-  placed <- placements(frame[[paste0(".pred_", levels(frame$.truth)[[1]])]], is_event, weights)
-  events <- sum(weights[is_event])
-  auc <- sum((placed * weights)[is_event]) / events
-  auc + (placed - auc) / c(1 - events, events)[is_event + 1]
+  scores <- frame[[paste0(".pred_", levels(frame$.truth)[[1]])]]
+  terms <- double(length(scores))
+  for (lines in scored_folds(frame)) {
+    class <- is_event[lines] + 1L
+    own <- weights[lines] / sum(weights[lines])
+    placed <- placements(scores[lines], is_event[lines], own)
+    events <- sum(own[class == 2])
+    auc <- sum((placed * own)[class == 2]) / events
+    counts <- tabulate(class, 2)
+    scale <- sqrt(counts / pmax(counts - 1, 1)) / c(1 - events, events)
+    terms[lines] <- if (all(counts > 0)) auc + (placed - auc) * scale[class] else NA
+  }
+  replace(terms, is.na(terms), stats::weighted.mean(terms, weights, na.rm = TRUE))
+}
+
+# The lines that are scored together. Ranks and correlations across folds would compare different
+# fits: a fold with many events leaves few to train on, so even a constant forecast scores badly.
+# Only folds too small to score are pooled.
+scored_folds <- function(frame) {
+  folds <- vctrs::vec_group_loc(frame$.fold)$loc
+  truth <- frame$.truth
+  classes <- if (is.factor(truth)) droplevels(truth)
+  evidence <- function(lines) {
+    if (inherits(truth, "Surv")) {
+      return(sum(unclass(truth)[lines, "status"]))
+    }
+    if (is.null(classes)) length(lines) / 2 else min(tabulate(classes[lines], nlevels(classes)))
+  }
+  if (stats::median(vapply(folds, evidence, 1)) >= 5) folds else list(seq_len(nrow(frame)))
 }
 
 # Rows censored before the time have no weight, and the others make up for them.
@@ -260,25 +285,35 @@ score_frames <- function(frames, units, scorer, block, call) {
   lines <- order(index, method = "radix")
   sizes <- tabulate(index)
   add_up <- function(terms) drop(run_sums(matrix((terms * weights)[lines]), sizes))
-  shares <- add_up(1)
   parts_of <- if (is.null(scorer$formula)) {
-    jackknife(frame_scorer(scorer, frames[[1]]$.truth, call), repeats, index, shares)
+    score <- frame_scorer(scorer, frames[[1]]$.truth, call)
+    jackknife(score, scored_folds(frames[[1]]), index, weights)
   } else {
     function(frame) add_up(scorer$formula(frame, weights))
   }
   parts <- do.call(cbind, map_with_progress(frames, parts_of, "Scoring models"))
-  new_scores(parts, shares, n, units$name, units$overlap)
+  new_scores(parts, add_up(1), n, units$name, units$overlap)
 }
 
-# A block's part is its share of the score, plus what the score loses without it.
-jackknife <- function(score, repeats, blocks, shares) {
-  # Not every metric takes weights, so rows count equally by being listed equally often.
-  turns <- rep(seq_len(max(repeats)) - 1L, each = length(repeats))
-  lines <- cumsum(repeats) - repeats + 1L + turns %% repeats
+# A block's part in a fold is its share of the fold's score, plus what that loses without it. A fold
+# whose score is undefined takes the others' mean.
+jackknife <- function(score, folds, blocks, weights) {
+  fold_parts <- function(lines, frame) {
+    own <- vctrs::vec_group_loc(blocks[lines])
+    shares <- vapply(own$loc, function(i) sum(weights[lines[i]]), 1)
+    whole <- score(vctrs::vec_slice(frame, lines))
+    loss <- function(i) {
+      if (is.na(whole) || nrow(own) == 1) 0 else whole - score(vctrs::vec_slice(frame, lines[-i]))
+    }
+    losses <- (sum(shares) - shares) * vapply(own$loc, loss, 1)
+    losses[is.na(losses)] <- 0
+    cbind(own$key, shares, shares * (whole - sum(losses) / sum(shares)) + losses)
+  }
   function(frame) {
-    without <- function(block) score(vctrs::vec_slice(frame, lines[blocks[lines] != block]))
-    whole <- without(0)
-    losses <- (1 - shares) * (whole - vapply(seq_along(shares), without, 1))
-    shares * (whole - sum(losses)) + losses
+    found <- do.call(rbind, lapply(folds, fold_parts, frame))
+    parts <- found[, 3]
+    is_known <- !is.na(parts)
+    parts[!is_known] <- found[!is_known, 2] * sum(parts[is_known]) / sum(found[is_known, 2])
+    c(rowsum(parts, found[, 1]))
   }
 }

@@ -25,7 +25,13 @@ tuned_contest <- function(x, metric, benchmark, block, call) {
   if (is_series(benchmark)) {
     frames <- c(frames, list(benchmark_frame(benchmark, frames[[1]], part$n, scorer, call)))
   }
-  scores <- lapply(row_units(part, frames[[1]]$.row, call), function(units) {
+  units <- row_units(
+    part,
+    part$groups %||% rsample_groups(results[[1]], part),
+    frames[[1]]$.row,
+    call
+  )
+  scores <- lapply(units, function(units) {
     check_contest_size(max(units$index), units$name, length(models), call)
     score_frames(frames, units, scorer, if (units$name != "group") block, call)
   })
@@ -65,7 +71,10 @@ model_frames <- function(results, workflow, call) {
     frames <- Map(fill_configs, frames, results$.iter)
   }
   # The bootstrap's apparent sample tests on its own training rows.
-  stacked <- vctrs::vec_rbind(!!!frames[results$id != "Apparent"])
+  is_test <- results$id != "Apparent"
+  stacked <- vctrs::vec_rbind(!!!frames[is_test])
+  folds <- vctrs::vec_rank(rset_ids(results)[is_test], ties = "dense")
+  stacked$.fold <- rep.int(folds, vapply(frames[is_test], nrow, 1L))
   if (!is.numeric(stacked[[".row"]]) || !is.character(stacked[[".config"]])) {
     stop_input(
       "The predictions of {.arg x} have lost {.field .row} or {.field .config}.",
@@ -73,7 +82,8 @@ model_frames <- function(results, workflow, call) {
     )
   }
   configs <- sorted_groups(stacked$.config)
-  lines <- lapply(configs$loc, function(own) own[order(stacked$.row[own], method = "radix")])
+  in_order <- function(own) own[order(stacked$.row[own], stacked$.fold[own], method = "radix")]
+  lines <- lapply(configs$loc, in_order)
   models <- if (!nzchar(workflow)) {
     configs$key
   } else if (length(lines) == 1) {
@@ -170,19 +180,25 @@ benchmark_frame <- function(benchmark, frame, n, scorer, call) {
   frame
 }
 
+# rsample's group folds remember the name of their column.
+rsample_groups <- function(results, part) {
+  column <- attr(results, "rset_info")$att[["group"]]
+  if (rlang::is_string(unname(column))) part$data[[column]]
+}
+
 # `index` counts the units in time order, for each line of the predictions.
 new_units <- function(index, name, overlap = 1) {
   list(index = vctrs::vec_rank(index, ties = "dense"), name = name, overlap = overlap)
 }
 
 # The ways in which the tested `rows` hang together: by time, and by group if there are enough.
-row_units <- function(part, rows, call) {
+row_units <- function(part, groups, rows, call) {
   check_row_numbers(list(rows), part$n, function(i) "The predictions' .row", call)
   bars <- label_bars(part$timeline, call)
   own <- bars$own[rows]
   overlap <- stats::median(bars$reach[rows] - own + 1)
   by_time <- new_units(own, if (is.null(part$timeline$labels$start)) "row" else "bar", overlap)
-  groups <- part$groups[rows]
+  groups <- groups[rows]
   if (vctrs::vec_size(groups) == 0 || vctrs::vec_unique_count(groups) < fewest_blocks) {
     return(list(by_time))
   }
@@ -196,7 +212,7 @@ without_undefined <- function(contest, call) {
   if (length(kept) == 0 || !all(is_defined[contest$benchmark])) {
     stop_input(
       "{contest$measure$name} is undefined for {if (length(kept) == 0) 'every model' else
-       'the benchmark'}, on all rows or without one block of them.",
+       'the benchmark'}.",
       i = "Constant predictions, zero outcomes or a rare class can do that. Try another
            {.arg metric}.",
       call = call

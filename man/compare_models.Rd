@@ -80,21 +80,25 @@ such as earlier attempts, are not allowed for.
 }
 \section{Predictions}{
 
-The metric is worked out over all tested rows at once, so it can differ from the mean over folds
-that \code{\link[tune:collect_metrics]{tune::collect_metrics()}} gives. A row's predictions from several folds are each scored, and
-share the weight of one row. Models that lack folds, as after racing, are left out with a
-warning, and so are rows that any model could not predict.
+\code{rmse}, \code{mse}, \code{mae}, \code{mape}, \code{accuracy}, \code{brier_class}, \code{mn_log_loss} and \code{brier_survival} come
+from each row's loss, over all tested rows. Other metrics, such as \code{roc_auc} and \code{rsq}, are
+worked out within each fold, as by \code{\link[tune:collect_metrics]{tune::collect_metrics()}}, and averaged by the folds' sizes.
+They are pooled instead if most folds have under 10 rows, or under 5 events or rows of a class.
+A row's predictions from several folds are each scored, and share the weight of one row.
 
-\code{rmse}, \code{mse}, \code{mae}, \code{mape}, \code{accuracy}, \code{brier_class}, \code{mn_log_loss}, \code{brier_survival} and
-two-class \code{roc_auc} are quick. Any other metric is called up to 49 times for each model. Survival
-is judged at the first \code{eval_time}. The event level is tune's, where the metrics it saved show
-it, and else the first; \code{\link[yardstick:metric_tweak]{yardstick::metric_tweak()}} sets another.
+Those eight metrics and two-class \code{roc_auc} are quick. Any other is called once for each model,
+fold and block, with at most 48 blocks. Survival is judged at the first \code{eval_time}. The event
+level is tune's, where the metrics it saved show it, and else the first;
+\code{\link[yardstick:metric_tweak]{yardstick::metric_tweak()}} sets another.
+
+Models that lack folds, as after racing, are left out with a warning, and so are rows that any
+model could not predict.
 }
 
 \section{Blocks}{
 
 Neighbouring bars are not separate evidence, so they are taken in blocks: of about five label
-lengths, or four times the memory measured in the scores if that is longer. There are from 8 to
+lengths, or longer if the scores' own autocorrelation calls for it. There are from 8 to
 200 blocks, and a warning if even 8 are too short. Folds with no times are taken to have their
 rows in time order. If the folds have 8 or more \code{groups}, such as patients, the comparison is
 also made over blocks of groups, and the more cautious result is kept.

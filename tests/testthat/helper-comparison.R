@@ -52,19 +52,3 @@ fit_saved <- function(model, formula, folds, ..., event_level = "first") {
   control <- tune::control_resamples(save_pred = TRUE, event_level = event_level)
   tune::fit_resamples(workflows::workflow(formula, model), folds, ..., control = control)
 }
-
-# Unit variance and no skill. `kind` is "independent", "heavy", "ar" or "overlap", and `size` the
-# autocorrelation or the overlap.
-unskilled <- function(n, series, kind, size = NULL) {
-  draw <- function(rows) matrix(stats::rnorm(rows * series), rows)
-  switch(
-    kind,
-    independent = draw(n),
-    heavy = matrix(stats::rt(n * series, 3), n) / sqrt(3),
-    ar = {
-      shocks <- draw(n) * c(1, rep(sqrt(1 - size^2), n - 1))
-      matrix(stats::filter(shocks, size, "recursive"), n)
-    },
-    overlap = diff(apply(draw(n + size), 2, cumsum), lag = size) / sqrt(size)
-  )
-}

@@ -21,13 +21,15 @@ with_rival <- function(results, edit) {
   })
 }
 
-test_that("estimates are yardstick's on all predictions, by formula or jackknife", {
+test_that("estimates are yardstick's, by formula or jackknife", {
   expect_metrics <- function(results, names, ...) {
-    predictions <- tune::collect_predictions(results)
+    predictions <- dplyr::group_by(tune::collect_predictions(results), id)
     for (name in names) {
       metric <- getExportedValue("yardstick", name)
       found <- compare_models(results, metric = metric, block = 30)
-      expect_equal(found$estimate, metric(predictions, ...)$.estimate, label = name)
+      by_fold <- metric(predictions, ...)$.estimate
+      expected <- if (name == "rmse") sqrt(mean(by_fold^2)) else mean(by_fold)
+      expect_equal(found$estimate, expected, label = name)
       expect_true(found$lower < found$estimate && found$estimate < found$upper)
     }
   }
@@ -61,26 +63,54 @@ test_that("the jackknife agrees with the formulas", {
 
 test_that("the AUC's error is DeLong's on independent rows, with ties", {
   rounded <- edited(logistic, function(frame, i) transform(frame, .pred_no = round(.pred_no, 1)))
-  predictions <- do.call(rbind, rounded$.predictions)
-  scores <- split(predictions$.pred_no, predictions$event)
-  wins <- (sign(outer(scores$no, scores$yes, `-`)) + 1) / 2
-  error <- sqrt(var(rowMeans(wins)) / nrow(wins) + var(colMeans(wins)) / ncol(wins))
+  by_fold <- sapply(rounded$.predictions, function(frame) {
+    scores <- split(frame$.pred_no, frame$event)
+    wins <- (sign(outer(scores$no, scores$yes, `-`)) + 1) / 2
+    c(mean(wins), var(rowMeans(wins)) / nrow(wins) + var(colMeans(wins)) / ncol(wins))
+  })
   found <- compare_models(rounded, metric = "roc_auc", block = 1)
-  expect_equal(found$estimate, mean(wins))
-  expect_equal((found$upper - found$estimate) / error, qt(0.975, 239), tolerance = 0.01)
+  expect_equal(found$estimate, mean(by_fold[1, ]))
+  error <- sqrt(sum(by_fold[2, ])) / 3
+  expect_equal((found$upper - found$estimate) / error, qt(0.975, 239), tolerance = 0.03)
+})
+
+test_that("ranks are not compared across folds, unless those are too small to score", {
+  constant <- edited(logistic, function(frame, i) {
+    transform(frame, .pred_no = -mean(event == "no") + 1, .pred_yes = mean(event == "no"))
+  })
+  own_auc <- yardstick::metric_tweak("own", yardstick::roc_auc)
+  for (metric in list(yardstick::roc_auc, own_auc)) {
+    expect_equal(compare_models(constant, metric = metric, block = 30)$estimate, 0.5)
+    one_class <- edited(logistic, function(frame, i) {
+      if (i == 1) {
+        frame$event[] <- "no"
+      }
+      frame
+    })
+    expect_equal(
+      compare_models(one_class, metric = metric, block = 30)$estimate,
+      mean(tune::collect_metrics(logistic, summarize = FALSE)$.estimate[c(5, 8)])
+    )
+  }
+  windows <- walk_forward(contest, 200, 8, prediction_times = day, horizon = 1)
+  small <- fit_saved(
+    parsnip::logistic_reg(),
+    event ~ x,
+    windows,
+    metrics = yardstick::metric_set(yardstick::brier_class)
+  )
+  expect_equal(
+    compare_models(small, metric = "roc_auc")$estimate,
+    yardstick::roc_auc(tune::collect_predictions(small), event, .pred_no)$.estimate
+  )
 })
 
 test_that("tune's event level and frequency weights are followed", {
   metrics <- yardstick::metric_set(yardstick::sens, yardstick::pr_auc)
   model <- parsnip::logistic_reg()
   second <- fit_saved(model, event ~ x, contest_folds, metrics = metrics, event_level = "second")
-  expected <- metrics(
-    tune::collect_predictions(second),
-    event,
-    .pred_yes,
-    estimate = .pred_class,
-    event_level = "second"
-  )
+  expected <- tune::collect_metrics(second)
+  expected$.estimate <- expected$mean[match(c("sens", "pr_auc"), expected$.metric)]
   expect_equal(compare_models(second, block = 30)$estimate, expected$.estimate[[1]])
   expect_equal(
     compare_models(second, metric = "pr_auc", block = 30)$estimate,
@@ -88,13 +118,15 @@ test_that("tune's event level and frequency weights are followed", {
   )
 
   weighted <- edited(logistic, function(frame, i) {
-    frame$.case_weights <- hardhat::frequency_weights(frame$.row %% 3 + 1)
+    frame$.case_weights <- hardhat::frequency_weights(frame$.row %% 4 + 1)
     frame
   })
-  predictions <- vctrs::vec_rbind(!!!weighted$.predictions)
+  auc <- function(frame) {
+    yardstick::roc_auc(frame, event, .pred_no, case_weights = .case_weights)$.estimate
+  }
   expect_equal(
     compare_models(weighted, metric = "roc_auc")$estimate,
-    yardstick::roc_auc(predictions, event, .pred_no, case_weights = .case_weights)$.estimate
+    mean(sapply(weighted$.predictions, auc))
   )
 })
 
@@ -110,10 +142,6 @@ test_that("rows count once and in time order, however they are sorted or tested"
   expect_equal(expected$estimate, sqrt(mean(sin(100 * contest$y)^2)))
   uneven <- walk_forward(contest, 60, 90, 45, prediction_times = day, horizon = 1)
   expect_equal(run(uneven, metric = "mae")$estimate, mean(abs(sin(100 * contest$y[61:240]))))
-  expect_equal(
-    run(uneven, metric = yardstick::metric_tweak("own", yardstick::mae), block = 20),
-    run(uneven, metric = "mae", block = 20)
-  )
 })
 
 test_that("blocks follow the labels, the bars of a panel and the groups", {
@@ -130,6 +158,8 @@ test_that("blocks follow the labels, the bars of a panel and the groups", {
   width <- function(result) result$upper - result$lower
   grouped <- fit(purged_group_kfold(visits, patient, 3, prediction_times = day, horizon = 0))
   expect_identical(attr(grouped, "grounds")$unit, c("bar", "group"))
+  foreign <- fit(rsample::group_vfold_cv(visits, patient, 3))
+  expect_identical(attr(foreign, "grounds")$unit, c("row", "group"))
   expect_gt(
     width(grouped),
     2 * width(fit(purged_kfold(visits, 3, prediction_times = day, horizon = 1)))
@@ -224,10 +254,11 @@ test_that("survival is scored at the first evaluation time", {
     "surv_obj",
     c(300, 100)
   )
-  expected <- metrics(lung, surv_obj, .pred, estimate = .pred_time)
+  lung$fold <- rep(1:3, each = 80)
+  expected <- metrics(dplyr::group_by(lung, fold), surv_obj, .pred, estimate = .pred_time)
   expected <- expected[expected$.eval_time %in% c(300, NA), ]
-  for (i in 1:4) {
-    found <- compare_models(results, metric = expected$.metric[[i]], block = 60)
-    expect_equal(found$estimate, expected$.estimate[[i]])
+  for (name in unique(expected$.metric)) {
+    found <- compare_models(results, metric = name, block = 40)
+    expect_equal(found$estimate, mean(expected$.estimate[expected$.metric == name]))
   }
 })
