@@ -38,3 +38,29 @@ table_head <- function(...) {
   table_row(...)
   table_row(rep("---", length(c(...))))
 }
+
+# Seconds, and the most megabytes that the process holds above what it held before. Each is the
+# least of three runs, after one to warm up. Linux only.
+cold_cost <- function(job) {
+  read <- function(field) {
+    as.double(gsub("[^0-9]", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1000
+  }
+  job()
+  costs <- replicate(3, {
+    release_memory()
+    writeLines("5", "/proc/self/clear_refs")
+    before <- read("VmRSS")
+    c(seconds_of(job), read("VmHWM") - before)
+  })
+  apply(costs, 1, min)
+}
+
+# The allocator reuses small blocks but maps large ones afresh, which would favour the smaller size.
+release_memory <- local({
+  code <- "void trim() { malloc_trim(0); }"
+  delayedAssign("trim", Rcpp::cppFunction(code, includes = "#include <malloc.h>", env = new.env()))
+  function() {
+    gc()
+    trim()
+  }
+})

@@ -91,13 +91,30 @@ compare(
     `order()` = function() order(shuffled$starts)
   )
 )
-panel <- lapply(minute_bars(2000)[-1], rep, 500)
-panel$n <- 1e6
+panel <- daily_panel(1e6)
+sort_panel <- list(`order()` = function() order(panel$starts))
+compare("10 choose 2, daily panel of 1M rows, sorted by asset", function() cpcv(panel), sort_panel)
+assets <- as.data.frame(panel[-1])
+on_assets <- function(...) {
+  function() combinatorial_purged_cv(assets, 10, embargo = 0.01, prediction_times = "starts", ...)
+}
+compare("the same as an rset", on_assets(evaluation_times = "ends"), sort_panel)
 compare(
-  "10 choose 2, 1M rows of 500 assets, by asset",
-  function() cpcv(panel),
-  list(`order()` = function() order(panel$starts))
+  "the panel with `horizon = 10` and text `series`",
+  function() {
+    combinatorial_purged_cv(
+      1e6,
+      10,
+      embargo = 0.01,
+      prediction_times = panel$starts,
+      horizon = 10,
+      series = panel$assets
+    )
+  },
+  sort_panel
 )
+compare("the same as an rset", on_assets(horizon = 10, series = "assets"), sort_panel)
+rm(panel, assets)
 by_horizon <- function(starts, horizon) {
   function() purged_kfold(1e6, prediction_times = starts, horizon = horizon)
 }
@@ -175,17 +192,6 @@ compare(
   list(`plain R` = function() plain_pbo(trials, 16))
 )
 
-# Folds then copy their times, which data.table could reorder in place.
-invisible(loadNamespace("data.table"))
-compare(
-  "10 choose 2, 1M rows, data.table loaded",
-  function() cpcv(million),
-  list(
-    `plain R` = function() plain_cpcv(million, 10, 2)
-  )
-)
-unloadNamespace("data.table")
-
 large <- minute_bars(1e7)
 compare(
   "10 choose 2, 10M rows",
@@ -216,3 +222,15 @@ held("10 choose 2, after `y[rows]` for every fold", function() {
   folds
 })
 held("the same in plain R", function() plain_cpcv(million, 10, 2))
+
+tested <- sample.int(large$n, large$n / 50)
+trained <- seq_len(large$n)[-tested]
+fail <- function() {
+  tryCatch(
+    assert_no_temporal_leakage(trained, tested, large$starts, large$ends),
+    purgefold_error_temporal_leakage = identity
+  )
+}
+table_head("at 10M rows", "time", "peak memory")
+cost <- cold_cost(fail)
+table_row("a failing assertion", format_seconds(cost[[1]]), sprintf("%.0f MB", cost[[2]]))

@@ -4,11 +4,17 @@
 #   Rscript bench/run.R scaling [regex]   every export and shape, from 1,000 to 10 million rows
 #   Rscript bench/run.R limits            refusals; run it under `ulimit -v 2000000`
 #   Rscript bench/run.R optimism          how much random folds flatter a model
+#   Rscript bench/run.R saving            saved sizes, and tuning on workers
+#   Rscript bench/run.R features          the feature audit against the user's own code
+#   Rscript bench/run.R paths             paths, portfolio returns and weights
+#   Rscript bench/run.R comparison        compare_models() against plain R
+#   Rscript bench/run.R calibration       false alarms and coverage on data with no skill
+#   Rscript bench/run.R tables            100 million rows in Parquet, through DuckDB
 
 source("tools/setup.R")
 args <- commandArgs(trailingOnly = TRUE)
 suite <- match.arg(c(args, "ratios")[[1]], sub("[.]R$", "", dir("bench")))
-install_purgefold(also = c("nanotime", "ranger", names(declared_packages("Config/Needs/tests"))))
+install_purgefold(also = c("mirai", "nanotime", "ranger", names(declared_packages("Config/Needs/tests"))))
 library(purgefold)
 options(cli.progress_show_after = Inf)
 source("bench/measure.R")

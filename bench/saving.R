@@ -92,6 +92,6 @@ table_head(
   "peak memory of all processes"
 )
 for (kind in names(kinds)) {
-  cost <- apply(replicate(3, on_workers(kinds[[kind]])), 1, stats::median)
+  cost <- on_workers(kinds[[kind]])
   table_row(kind, format_seconds(cost[[1]]), sprintf("%.0f MB", cost[[2]]))
 }

@@ -47,6 +47,37 @@ shapes <- list(
     starts <- rep(bars$starts[seq_len(max(bars$n / 500, 10))], length.out = bars$n)
     list(n = bars$n, starts = starts, ends = starts + 60)
   }),
+  "a daily panel, with `series`" = on_bars(
+    function(panel) {
+      audited(purged_kfold(
+        panel,
+        embargo = 20,
+        prediction_times = starts,
+        horizon = 10,
+        series = assets
+      ))
+    },
+    function(bars) as.data.frame(daily_panel(bars$n)[-1])
+  ),
+  "monthly windows, without the tested groups" = on_bars(
+    function(panel) {
+      audited(walk_forward(
+        panel,
+        50,
+        "1 month",
+        n_splits = 10,
+        window = "expanding",
+        groups = seq_along(assets) %/% 20,
+        prediction_times = starts,
+        evaluation_times = ends
+      ))
+    },
+    function(bars) as.data.frame(daily_panel(bars$n)[-1])
+  ),
+  "a fold's training rows" = on_bars(
+    function(fold) audited(purged_kfold(fold)),
+    function(bars) cpcv(bars)[[2]]
+  ),
   "one label as long as the data" = audited_cpcv(function(bars) {
     bars$ends[[1]] <- bars$starts[[bars$n]]
     bars
@@ -174,6 +205,20 @@ exports <- list(
     function(input) fold_indices(do.call(as_rset, input)),
     function(bars) list(cpcv(bars), as_frame(bars))
   ),
+  "`assert_no_leakage()`" = on_bars(assert_no_leakage, cpcv),
+  "`analysis()` of a small window" = on_bars(
+    rsample::analysis,
+    function(bars) {
+      walk_forward(
+        as_frame(bars),
+        100,
+        100,
+        n_splits = 2,
+        prediction_times = starts,
+        evaluation_times = ends
+      )$splits[[2]]
+    }
+  ),
   "`fold_ranges()`" = on_bars(fold_ranges, cpcv),
   "`as_xgboost_folds()`" = on_bars(as_xgboost_folds, cpcv),
   "`audit_report()`" = on_bars(function(folds) audit_report(folds, tempfile()), cpcv),
@@ -216,35 +261,6 @@ exports <- list(
     many_folds
   )
 )
-
-# Seconds, and the most megabytes that the process holds above what it held before. Each is the
-# least of three runs, after one to warm up. Linux only.
-cold_cost <- function(job) {
-  read <- function(field) {
-    as.double(gsub("[^0-9]", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1000
-  }
-  job()
-  costs <- replicate(3, {
-    release_memory()
-    writeLines("5", "/proc/self/clear_refs")
-    before <- read("VmRSS")
-    c(seconds_of(job), read("VmHWM") - before)
-  })
-  apply(costs, 1, min)
-}
-
-# The allocator reuses small blocks but maps large ones afresh, which would favour the smaller size.
-release_memory <- local({
-  trim <- Rcpp::cppFunction(
-    "void trim() { malloc_trim(0); }",
-    includes = "#include <malloc.h>",
-    env = new.env()
-  )
-  function() {
-    gc()
-    trim()
-  }
-})
 
 jobs <- c(shapes, splitting, exports)
 jobs <- jobs[grepl(c(args, ".", ".")[[2]], names(jobs))]
