@@ -58,8 +58,11 @@ check_number <- function(x, arg, call, holds = TRUE, what = "a finite number") {
   }
 }
 
+# rlang cannot describe text that is not valid in its encoding.
+printable <- function(x) if (is.character(x)) encodeString(x) else x
+
 check_flag <- function(x, arg, call) {
-  rlang::check_bool(x, arg = arg, call = call, class = input_class)
+  rlang::check_bool(printable(x), arg = arg, call = call, class = input_class)
 }
 
 match_choice <- function(x, choices, arg, call) {
@@ -83,7 +86,7 @@ check_fold_limit <- function(n_folds, way_out, call) {
 }
 
 check_data_frame <- function(data, call) {
-  rlang::check_data_frame(data, arg = "data", call = call, class = input_class)
+  rlang::check_data_frame(printable(data), arg = "data", call = call, class = input_class)
 }
 
 # `vectors` is a list. `name(i)` says, in a message, what its element i is.

@@ -43,8 +43,10 @@ parse_iso_text <- function(x, arg, call, zone) {
     seconds
   })
   seconds[!starts_as_date(x)] <- NA
-  seconds[which(x == "Inf")] <- Inf
   unread <- which(is.na(seconds))
+  is_open <- x[unread] %in% "Inf"
+  seconds[unread[is_open]] <- Inf
+  unread <- unread[!is_open]
   check_iso_text(x, unread[grepl("[^ ]", x[unread], useBytes = TRUE)], forms, arg, call)
   if (identical(forms, "zoned")) {
     .POSIXct(seconds, "UTC")
