@@ -188,7 +188,8 @@ stop_other_frame <- function(column, call) {
   stop_input(
     "The data no longer agrees with the folds: {.field {column}} is not as it was when they were
      made.",
-    i = "Folds hold row numbers, so sorting, merging or editing these columns changes what they mean.",
+    i = "Folds hold row numbers, so sorting, merging or editing these columns changes what they
+         mean.",
     i = "Make the folds again from the data as it is now.",
     call = call
   )

@@ -66,7 +66,8 @@ add_whole_months <- function(instants, months, bars) {
   .POSIXct(ifelse(is_end, ends, bare(shifted)), attr(instants, "tzone"))
 }
 
-# Adds `count` spans to stored times. Either may be a vector. `month_ends` is that function's result.
+# Adds `count` spans to stored times. Either may be a vector. `month_ends` is what `month_ends()`
+# gives.
 shift_times <- function(times, span, type, call, count = 1, month_ends = NULL) {
   is_ticks <- clock_of(type) == "ticks"
   if (is_calendar(span, type)) {

@@ -65,14 +65,7 @@ describe_rows <- function(timeline, n_rows, is_in_order) {
   if (is_in_order) {
     return(paste0(big_number(n_rows), ", taken to be in time order"))
   }
-  ends <- format_time(start_times(labels, c(1L, labels$n)))
-  sprintf(
-    "%s in %s, %s to %s",
-    big_number(n_rows),
-    count_of(timeline$bars, "bar"),
-    ends[[1]],
-    ends[[2]]
-  )
+  sprintf("%s in %s, %s", big_number(n_rows), count_of(timeline$bars, "bar"), time_range(labels))
 }
 
 describe_labels <- function(timeline, source) {

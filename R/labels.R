@@ -196,3 +196,7 @@ series_codes <- function(series, labels) {
   attr(codes, "n") <- attr(ids, "n")
   codes
 }
+
+time_range <- function(labels) {
+  paste(format_time(start_times(labels, c(1L, labels$n))), collapse = " to ")
+}

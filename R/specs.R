@@ -163,11 +163,10 @@ slice_series <- function(series, rows) if (isFALSE(series)) FALSE else series[ro
 # Without a label end, `margins` must give a purge, if only of 0.
 check_label_end <- function(timeline, margins, call) {
   if (!has_label_end(timeline$labels) && is.null(margins$purge)) {
-    arg <- margins$purge_arg
     stop_input(
       "There is nothing to purge by: the labels have no end.",
-      i = "Give {.arg evaluation_times}, {.arg horizon} or {.arg {arg}}.",
-      i = "Write {.code {arg} = 0} if each label is known at its prediction time.",
+      i = "Give {.arg evaluation_times}, {.arg horizon} or {.arg {margins$purge_arg}}.",
+      i = "Write {.code {margins$purge_arg} = 0} if each label is known at its prediction time.",
       call = call
     )
   }
@@ -188,8 +187,14 @@ check_whose_bars <- function(
   if (!is.null(series) || !is_count(span) || is_one) {
     return(invisible())
   }
-  arg <- if (has_end) "horizon" else purge_arg
-  cause <- if (is_tied) "tied" else "unevenly spaced"
+  stop_unknown_series(
+    if (has_end) "horizon" else purge_arg,
+    if (is_tied) "tied" else "unevenly spaced",
+    call
+  )
+}
+
+stop_unknown_series <- function(arg, cause, call) {
   stop_input(
     "{.arg {arg}} counts bars, but the times are {cause}, so they may be of several series.",
     i = "Give {.arg series}, such as a column of assets or patients, to count each one's own bars.",

@@ -101,7 +101,8 @@ window_spans <- function(train, test, step, needs_train, call) {
   if (is.null(train) && needs_train) {
     stop_input(
       "{.arg train} is missing.",
-      i = 'Only {.code window = "expanding"} with {.arg n_splits} or {.arg test_start} can do without it.',
+      i = 'Only {.code window = "expanding"} with {.arg n_splits} or {.arg test_start} can do
+           without it.',
       call = call
     )
   }

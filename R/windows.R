@@ -14,10 +14,9 @@ walk_scheme <- function(design, timeline, call) {
     read_cutoff(design$test_start, timeline$labels$type, "test_start", call)
   }
   if (!is.null(start) && rows_before(timeline, start) %in% c(0, timeline$labels$n)) {
-    ends <- format_time(start_times(timeline$labels, c(1L, timeline$labels$n)))
     stop_input(
       "{.arg test_start} must leave rows on both sides.",
-      i = "The prediction times run from {ends[[1]]} to {ends[[2]]}.",
+      i = "The prediction times run from {time_range(timeline$labels)}.",
       call = call
     )
   }
