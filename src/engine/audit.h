@@ -20,7 +20,7 @@ StageCounts count_stages(Tally& tally, const Draft& draft, const Stages& stages,
 
 enum class LeakKind : std::uint8_t { kTemporal, kEmbargo, kGroup };
 
-constexpr std::array kLeakNames{"temporal", "embargo", "group"};
+inline constexpr std::array kLeakNames{"temporal", "embargo", "group"};
 
 struct Leak {
   Row row = 0;

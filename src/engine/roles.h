@@ -9,7 +9,7 @@ namespace purgefold {
 
 enum class Role : std::uint8_t { kTrain, kTest, kPurged, kEmbargoed, kUnused, kLeaking };
 
-constexpr std::array kRoleNames{"train", "test", "purged", "embargoed", "unused", "leaking"};
+inline constexpr std::array kRoleNames{"train", "test", "purged", "embargoed", "unused", "leaking"};
 
 // Neighbouring bars in which `count` rows have one role.
 struct RoleRange {
