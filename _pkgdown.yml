@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: Rules and objects
-    contents: [purgefold-rules, purgefold-folds, purgefold-conditions]
+    contents: [purgefold-rules, purgefold-folds, purgefold-lazy, purgefold-conditions]
   - title: Make folds
     contents:
       - has_concept("splitters")
@@ -22,7 +22,7 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [purgefold, choosing, auditing, modelling, backtesting]
+    contents: [purgefold, choosing, forecasting, auditing, predictors, modelling, comparing, backtesting, large-data]
   - title: Look-up
     navbar: Look-up
     contents: [other-tools, performance]
