@@ -4,8 +4,9 @@
 #' overlapping labels, serial correlation, rows that several folds test, and the number of models
 #' tried. `vignette("comparing")` has examples, the method and its measured error rates.
 #'
-#' The errors are those of scoring these predictions on a limited history. Models left out of `x`,
-#' such as earlier attempts, are not allowed for.
+#' The errors take the fitted models as given, which in k-fold and combinatorial folds makes them
+#' somewhat small for the AUC of a model with no signal. Models left out of `x`, such as earlier
+#' attempts, are not allowed for.
 #'
 #' @section Predictions:
 #' `rmse`, `mse`, `mae`, `mape`, `accuracy`, `brier_class`, `mn_log_loss` and `brier_survival` come
@@ -188,23 +189,19 @@ warn_if_short <- function(scores, reach) {
 }
 
 # t intervals from the blocks. Losses are skewed, and a sample that missed the large ones has both a
-# low mean and a low spread, so Hall's (1992) transformation lengthens that side.
+# low mean and a low spread, so that side gains the first term of the Cornish-Fisher expansion.
 block_intervals <- function(blocks, estimate, confidence) {
   residuals <- blocks$sums - outer(blocks$weights, estimate)
   count <- 1 / sum(blocks$weights^2)
-  squares <- colSums(residuals^2)
-  error <- sqrt(squares * count / (count - 1))
-  quantile <- stats::qt((1 + confidence) / 2, count - 1)
-  skew <- colSums((residuals / rep(sqrt(squares), each = nrow(residuals)))^2 * residuals) /
-    sqrt(squares) /
-    3
-  skew[is.na(skew)] <- 0
-  bend <- pmax(abs(skew), 1e-8)
-  cubed <- 1 - 3 * bend * (quantile + bend / 2)
-  longer <- (1 - sign(cubed) * abs(cubed)^(1 / 3)) / bend
+  size <- sqrt(colSums(residuals^2))
+  error <- size * sqrt(count / (count - 1))
+  scaled <- residuals / rep(pmax(size, .Machine$double.xmin), each = nrow(residuals))
+  level <- (1 + confidence) / 2
+  shift <- colSums(scaled * scaled * scaled) * (2 * stats::qnorm(level)^2 + 1) / 6
+  quantile <- stats::qt(level, count - 1)
   list(
-    lower = estimate - error * ifelse(skew < 0, longer, quantile),
-    upper = estimate + error * ifelse(skew > 0, longer, quantile)
+    lower = estimate - error * (quantile - pmin(shift, 0)),
+    upper = estimate + error * (quantile + pmax(shift, 0))
   )
 }
 

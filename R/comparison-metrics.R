@@ -154,10 +154,11 @@ class_probabilities <- function(frame) as.matrix(frame[paste0(".pred_", levels(f
 
 is_class <- function(frame) outer(as.integer(frame$.truth), seq_len(nlevels(frame$.truth)), `==`)
 
-# Its fold's AUC plus each line's influence on that. A fold of one class says nothing.
+# Each line's share of its fold's AUC, plus its influence on that. A fold of one class says nothing.
 auc_terms <- function(frame, weights) {
   is_event <- as.integer(frame$.truth) == 1
   scores <- frame[[paste0(".pred_", levels(frame$.truth)[[1]])]]
+  emphasis <- auc_emphasis(frame, weights)
   terms <- double(length(scores))
   for (lines in scored_folds(frame)) {
     class <- is_event[lines] + 1L
@@ -167,9 +168,21 @@ auc_terms <- function(frame, weights) {
     auc <- sum((placed * own)[class == 2]) / events
     counts <- tabulate(class, 2)
     scale <- sqrt(counts / pmax(counts - 1, 1)) / c(1 - events, events)
-    terms[lines] <- if (all(counts > 0)) auc + (placed - auc) * scale[class] else NA
+    influence <- (placed - auc) * scale[class]
+    terms[lines] <- if (all(counts > 0)) auc * emphasis[lines] + influence else NA
   }
   replace(terms, is.na(terms), stats::weighted.mean(terms, weights, na.rm = TRUE))
+}
+
+# The rarer class holds most of the evidence on an AUC, so within a fold the classes swap weights.
+auc_emphasis <- function(frame, weights) {
+  class <- as.integer(frame$.truth)
+  emphasis <- rep(1, length(class))
+  for (lines in scored_folds(frame)) {
+    totals <- vapply(1:2, function(level) sum(weights[lines][class[lines] == level]), 1)
+    if (all(totals > 0)) emphasis[lines] <- (rev(totals) / totals)[class[lines]]
+  }
+  emphasis
 }
 
 # The lines that are scored together. Ranks and correlations across folds would compare different
@@ -292,7 +305,8 @@ score_frames <- function(frames, units, scorer, block, call) {
     function(frame) add_up(scorer$formula(frame, weights))
   }
   parts <- do.call(cbind, map_with_progress(frames, parts_of, "Scoring models"))
-  new_scores(parts, add_up(1), n, units$name, units$overlap)
+  emphasis <- if (identical(scorer$formula, auc_terms)) auc_emphasis(frames[[1]], weights) else 1
+  new_scores(parts, add_up(emphasis), n, units$name, units$overlap)
 }
 
 # A block's part in a fold is its share of the fold's score, plus what that loses without it. A fold

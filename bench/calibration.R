@@ -162,6 +162,45 @@ for (name in names(unskilled_cases)) {
   require_rates(name, rates["alarms", 1:2], rates[c("best", "covered"), 1:2])
 }
 
+# The errors take the fitted models as given. Fits of useless predictors are the least stable, and
+# k-fold models train on each other's test rows, so this is where that shows most.
+refit_rates <- function(splitter, runs, n = 500) {
+  data <- data.frame(x = stats::rnorm(n), y = stats::rnorm(n))
+  folds <- splitter(data, prediction_times = .row, horizon = 1)
+  control <- tune::control_resamples(save_pred = TRUE)
+  template <- tune::fit_resamples(parsnip::linear_reg(), y ~ x, folds, control = control)
+  pairs <- fold_indices(folds)
+  rowMeans(replicate(runs, {
+    is_event <- stats::runif(n) < 0.3
+    x <- cbind(0, unskilled(n, 5, "independent"))
+    up <- x
+    for (fold in pairs) {
+      slopes <- stats::cov(x[fold$train, ], is_event[fold$train])
+      up[fold$test, ] <- mean(is_event[fold$train]) + x[fold$test, ] %*% diag(c(slopes))
+    }
+    event <- factor(is_event, c(TRUE, FALSE), c("up", "down"))
+    results <- with_predictions(template, letters[1:6], function(rows) {
+      list(y = rep(event[rows], 6), .pred_up = c(up[rows, ]), .pred_down = 1 - c(up[rows, ]))
+    })
+    found <- compare_models(results, metric = yardstick::roc_auc, benchmark = "a")
+    fitted <- found[found$model != "a", ]
+    read_comparison(fitted, 0.5)
+  }))
+}
+
+set.seed(5)
+table_head(
+  "AUC of useless predictors, refitted",
+  "false alarms",
+  "set holds a given best model",
+  "interval holds 0.5"
+)
+table_row("5 purged folds", percent(refit_rates(purged_kfold, 1000)))
+table_row(
+  "5 walk-forward windows",
+  percent(refit_rates(function(data, ...) walk_forward(data, 100, 80, ...), 1000))
+)
+
 if (length(misses) > 0) {
   stop("Out of bounds: ", toString(misses))
 }

@@ -75,8 +75,9 @@ overlapping labels, serial correlation, rows that several folds test, and the nu
 tried. \code{vignette("comparing")} has examples, the method and its measured error rates.
 }
 \details{
-The errors are those of scoring these predictions on a limited history. Models left out of \code{x},
-such as earlier attempts, are not allowed for.
+The errors take the fitted models as given, which in k-fold and combinatorial folds makes them
+somewhat small for the AUC of a model with no signal. Models left out of \code{x}, such as earlier
+attempts, are not allowed for.
 }
 \section{Predictions}{
 

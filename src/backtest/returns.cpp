@@ -8,14 +8,23 @@ Moments moments(const arma::vec& returns) {
   const auto count = static_cast<double>(returns.n_elem);
   // Summing about the first value keeps the mean of a long constant series exact.
   const double centre = returns[0] + arma::accu(returns - returns[0]) / count;
-  const double m2 = arma::accu(arma::square(returns - centre)) / count;
+  double m2 = 0;
+  double m3 = 0;
+  double m4 = 0;
+  for (const double value : returns) {
+    const double square = (value - centre) * (value - centre);
+    m2 += square;
+    m3 += square * (value - centre);
+    m4 += square * square;
+  }
+  m2 /= count;
+  m3 /= count;
+  m4 /= count;
   const double spread = std::sqrt(m2);
   const double mean = std::abs(centre) <= kReturnRounding * spread ? 0 : centre;
   if (spread <= rounding_spread(mean)) {
     return {mean, 0, arma::datum::nan, arma::datum::nan, arma::datum::nan};
   }
-  const double m3 = arma::accu(arma::square(returns - mean) % (returns - mean)) / count;
-  const double m4 = arma::accu(arma::square(arma::square(returns - mean))) / count;
   return {mean, spread, mean / std::sqrt(m2 * count / (count - 1)), m3 / (m2 * spread),
           m4 / (m2 * m2)};
 }
@@ -24,8 +33,11 @@ LongRun sharpe_long_run(const arma::vec& returns) {
   const Moments found = moments(returns);
   if (std::isnan(found.sharpe)) return {arma::datum::nan, arma::datum::nan};
   // Each period's influence on the ratio. Its plain variance is the one in the papers.
-  arma::vec influence = (returns - found.mean) / found.spread;
-  influence -= found.sharpe / 2 * (arma::square(influence) - 1);
+  arma::vec influence = returns;
+  influence.transform([&found, scale = 1 / found.spread](double value) {
+    const double z = (value - found.mean) * scale;
+    return z - found.sharpe / 2 * (z * z - 1);
+  });
   return long_run(influence);
 }
 

@@ -31,9 +31,9 @@ double steps_of(const Neighbours& found, arma::uword step, double threshold) {
 
 // Measures as many values as `pooled` has, adds their products to it, and overwrites half as many
 // with the sums of their pairs.
-Neighbours measure_and_halve(double* values, arma::vec& pooled) {
-  const arma::uword count = pooled.n_elem;
-  double* pool = pooled.memptr();
+Neighbours measure_and_halve(double* values, std::vector<double>& pooled) {
+  const std::size_t count = pooled.size();
+  double* pool = pooled.data();
   Lanes squares{};
   Lanes products{};
   Lanes squared_products{};
@@ -43,7 +43,7 @@ Neighbours measure_and_halve(double* values, arma::vec& pooled) {
     squared_products += (own * next) * (own * next);
     return own * next;
   };
-  arma::uword i = 0;
+  std::size_t i = 0;
   for (; i + 2 < count; i += 2) {
     const Lanes own = load(values + i);
     store(pool + i, load(pool + i) + add(own, load(values + i + 1)));
@@ -62,7 +62,7 @@ Neighbours measure_and_halve(double* values, arma::vec& pooled) {
 Memory::Memory(arma::uword length, double threshold_for_one, double threshold_for_all)
     : threshold_for_one_(threshold_for_one), threshold_for_all_(threshold_for_all) {
   for (arma::uword step = 1; step == 1 || length / step >= kFewestSums; step *= 2) {
-    scales_.push_back({step, 0, arma::vec(length / step, arma::fill::zeros)});
+    scales_.push_back({step, 0, std::vector<double>(length / step)});
   }
 }
 
@@ -77,8 +77,11 @@ void Memory::add(arma::vec series) {
 double Memory::steps() const {
   double longest = longest_of_one_;
   for (const Scale& scale : scales_) {
-    const Neighbours all{scale.squares, arma::accu(scale.products),
-                         arma::accu(arma::square(scale.products))};
+    Neighbours all{scale.squares};
+    for (const double product : scale.products) {
+      all.products += product;
+      all.squared_products += product * product;
+    }
     longest =
         std::max(longest, steps_of(all, scale.step, scale.step == 1 ? 0 : threshold_for_all_));
   }

@@ -22,7 +22,7 @@ class Memory {
   struct Scale {
     arma::uword step;
     double squares;
-    arma::vec products;
+    std::vector<double> products;
   };
 
   double threshold_for_one_;
