@@ -25,9 +25,10 @@ is_summable <- function(x) typeof(x) %in% c("logical", "integer", "double", "cha
 # With `rows`, only of the chunks from their first to their last.
 column_checksums <- function(column, rows = NULL) {
   fields <- if (inherits(column, c("POSIXlt", "vctrs_rcrd"))) unclass(column) else list(column)
+  levels <- if (is.factor(column)) sum(checksums(levels(column), max_rows)) else 0
   lapply(unname(Filter(is_summable, fields)), function(values) {
     chunks <- chunks_of(rows %||% c(1, length(values)))
-    checksums(values, chunk_rows, chunks[[1]], chunks[[2]])
+    checksums(values, chunk_rows, chunks[[1]], chunks[[2]]) + levels
   })
 }
 
@@ -54,8 +55,14 @@ rebind <- function(provenance, data, call) bind_frame(check_frame(provenance, da
 # `rows` are all that will be read. Gives the sources as they are in this frame.
 check_frame <- function(provenance, data, call, replaced = NULL, rows = NULL) {
   binding <- provenance$binding
-  if (!is.data.frame(data) || is.null(provenance$labels)) {
+  is_frame <- is.data.frame(data)
+  if (
+    is.null(provenance$labels) || !(is_frame || is.matrix(data) || inherits(data, c("zoo", "ts")))
+  ) {
     return(binding$sources %||% list())
+  }
+  if (!is_frame) {
+    data <- series_frame(data, provenance, replaced, call)
   }
   args <- c(
     "prediction_times",
@@ -66,12 +73,28 @@ check_frame <- function(provenance, data, call, replaced = NULL, rows = NULL) {
   args <- setdiff(args, replaced)
   sources <- binding$sources %||% list()
   found <- lapply(args, locate_source, provenance, data, rows, call)
-  if (any(lengths(lapply(found, `[[`, "reads")) == 0)) {
+  is_vouched <- lengths(lapply(found, `[[`, "reads")) > 0
+  if (!all(is_vouched)) {
     check_witness(binding$witness, data, call)
+  }
+  if (is_frame && "prediction_times" %in% args[!is_vouched]) {
+    check_recognised(binding$witness, data, call)
   }
   is_named <- args %in% names(sources) | lengths(lapply(found, `[[`, "column")) > 0
   sources[args[is_named]] <- found[is_named]
   sources
+}
+
+# A matrix, xts, zoo or ts as a frame. If it has times, they must be those that gave the labels.
+series_frame <- function(data, provenance, replaced, call) {
+  times <- index_times(data)
+  is_source <- identical(provenance$binding$sources$prediction_times$code, index_source(NULL)$code)
+  if (!is.null(times) && is_source && !"prediction_times" %in% replaced) {
+    if (relation(times, "prediction_times", provenance) != "same") {
+      stop_other_frame("the index", call)
+    }
+  }
+  as.data.frame(matrix(unclass(data), NROW(data), dimnames = list(NULL, colnames(data))))
 }
 
 # The source of `arg` in `data`. It reads no column if the frame cannot vouch for it.
@@ -89,7 +112,10 @@ locate_source <- function(arg, provenance, data, rows, call) {
   if (length(reads) > 0 && all(reads %in% names(data))) {
     return(new_source(source$code, column, reads))
   }
-  new_source(source$code, if (is_new) search_columns(arg, provenance, data, call))
+  new_source(
+    source$code,
+    if (is_new || length(reads) > 0) search_columns(arg, provenance, data, call)
+  )
 }
 
 # "day" for `frame$day` or `frame[["day"]]`.
@@ -101,7 +127,9 @@ column_named_by <- function(code) {
 
 # Values that were given as a vector may be in any column.
 search_columns <- function(arg, provenance, data, call) {
-  if (arg == "prediction_times" && is.null(provenance$labels$start)) {
+  code <- provenance$binding$sources[[arg]]$code
+  counts_rows <- identical(code, quote(.row)) || rlang::is_call(code, c("seq_len", "seq_along"))
+  if (counts_rows || (arg == "prediction_times" && is.null(provenance$labels$start))) {
     return(NULL)
   }
   remembered <- remembered_values(arg, provenance)
@@ -156,31 +184,47 @@ column_as_times <- function(column, type) {
   if (identical(times$type$kind, type$kind)) comparable_times(times)
 }
 
-# Any column of row numbers is a rearrangement of any other, which shows nothing.
 is_rearranged <- function(column, remembered) {
-  if (!identical(class(column), class(remembered)) || anyNA(column)) {
+  if (!identical(class(column), class(remembered)) || !vctrs::vec_in(column[1], remembered)) {
     return(FALSE)
   }
   values <- vctrs::vec_unique(remembered)
   counts <- function(x) tabulate(vctrs::vec_match(x, values), length(values))
-  is_numbering <- is.numeric(values) &&
-    length(values) == length(remembered) &&
-    !is.object(values) &&
-    identical(range(values), c(1, length(values)))
-  vctrs::vec_in(column[1], values) && !is_numbering && identical(counts(column), counts(remembered))
+  identical(counts(column), counts(remembered))
 }
 
 # A column whose witnessed values are all still there, in other rows, has moved. One that was only
-# changed has not. Since a predictor may be shuffled on purpose, columns that tell the rows apart
-# and have stayed outvote it.
+# changed has not, unless it has just a few values. Since a predictor may be shuffled on purpose,
+# columns that tell the rows apart and have stayed outvote it.
 check_witness <- function(witness, data, call) {
   now <- frame_witness(data, names(witness))
+  if (identical(now, witness)) {
+    return(invisible())
+  }
   witness <- witness[names(now)]
   has_stayed <- as.logical(Map(identical, witness, now))
-  has_moved <- function(name) all(witness[[name]] %in% checksums(data[[name]], 1L))
+  has_moved <- function(name) {
+    values <- witness[[name]]
+    length(unique(values)) > length(values) / 4 && all(values %in% checksums(data[[name]], 1L))
+  }
   moved <- Filter(has_moved, names(now)[!has_stayed])
   if (length(moved) > sum(vapply(witness[has_stayed], anyDuplicated, 1L) == 0)) {
     stop_other_frame(moved[[1]], call)
+  }
+}
+
+# Without the times to go by, some column must be as it was, under any name.
+check_recognised <- function(witness, data, call) {
+  varying <- Filter(function(values) any(values != values[[1]]), witness)
+  has_any <- function(columns) {
+    any(vctrs::vec_in(unname(frame_witness(data, columns)), unname(varying)))
+  }
+  if (length(varying) > 0 && !has_any(names(witness)) && !has_any(names(data))) {
+    stop_input(
+      "Nothing in the data shows that it has the rows that the folds were made for.",
+      i = "Keep the column of times in it, or make the folds again from the data as it is now.",
+      call = call
+    )
   }
 }
 

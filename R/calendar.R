@@ -55,13 +55,15 @@ is_in_last_week <- function(instants) {
   lubridate::days_in_month(instants) - lubridate::mday(instants) < 7
 }
 
-# A month from a month's end is the next month's bar, or where it has none, its last day.
+# A month from a month's end is the next month's bar, or where it has none, its last day. A time
+# that is after its own month's bar stays as far after.
 add_whole_months <- function(instants, months, bars) {
   shifted <- timechange::time_add(instants, month = months, roll_dst = c("boundary", "post"))
   last_days <- lubridate::days_in_month(shifted)
   ends <- timechange::time_update(shifted, mday = last_days, roll_dst = c("boundary", "post"))
-  own_bars <- bare(bars)[match(month_of(shifted), month_of(bars))]
-  ends <- ifelse(is.na(own_bars), bare(ends), own_bars)
+  bar_in <- function(times) bare(bars)[match(month_of(times), month_of(bars))]
+  lag <- pmax(bare(instants) - bar_in(instants), 0, na.rm = TRUE)
+  ends <- ifelse(is.na(bar_in(shifted)), bare(ends), bar_in(shifted) + lag)
   is_end <- rep_len(is_in_last_week(instants), length(shifted))
   .POSIXct(ifelse(is_end, ends, bare(shifted)), attr(instants, "tzone"))
 }
@@ -129,10 +131,14 @@ shift_column <- function(times, span, type, call, month_ends = NULL) {
   }
   grid <- floor(range[[1]]) + width * (0:n_cells)
   added <- shift_times(grid, span, type, call) - grid
-  instants <- as_instants(grid, type)
-  utc_offset <- bare(timechange::time_force_tz(instants, "UTC")) - bare(instants)
-  is_steady <- diff(added) == 0 & diff(utc_offset) == 0
+  is_steady <- diff(added) == 0 & diff(utc_offsets(grid, type)) == 0
   add_by_cell(times, grid[[1]], width, ifelse(is_steady, added[-1], NA_real_), add_exactly)
+}
+
+# In seconds.
+utc_offsets <- function(times, type) {
+  instants <- as_instants(times, type)
+  bare(timechange::time_force_tz(instants, "UTC")) - bare(instants)
 }
 
 # Converts each distinct time once. Open ends stay open.

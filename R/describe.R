@@ -47,7 +47,10 @@ describe_counts <- function(timeline, series) {
   if (is.null(series) || series == "FALSE") {
     "the bars of all rows together"
   } else {
-    paste("the bars of each row's own series, by", series)
+    past_end <- if (any(vapply(extents, `[[`, NA, "is_counted"))) {
+      "; past its last row, a count is taken to last as long as its longest"
+    }
+    paste0("the bars of each row's own series, by ", series, past_end)
   }
 }
 

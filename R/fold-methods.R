@@ -17,7 +17,7 @@
 #' A fold stores no row numbers. They are derived when you read `fold$train`, `fold$test` or a
 #' split's rows, into a fresh vector each time, so a loop over folds holds only the fold in hand.
 #' Keep the vector in a variable if you read it many times. Read a split with `$` or rsample's
-#' functions: `purrr::pluck()` and `unclass()` see placeholders.
+#' functions: `unclass()`, `with()` and `[` see placeholders.
 #'
 #' @section Saving:
 #' An rset, and tune results made from it, are saved with their data once and no row numbers. A
@@ -67,11 +67,29 @@ split_field <- function(split, name, call = caller_env()) {
     return(fresh_rows(value))
   }
   if (name == "data") {
+    check_witness(value[["binding"]]$witness, value[["data"]], call)
     return(value[["data"]])
   }
   number <- attr(split, "fold")
   plan <- with_drafts(open_seal(value, call)$plan, number, list(attr(split, "draft")))
   run_pipeline(plan, call, number)[[if (name == "in_id") "train" else "test"]][[1]]
+}
+
+#' @export
+`$<-.purgefold_split` <- function(x, name, value) `[[<-`(x, name, value = value)
+
+# butcher removes the data in this way, so the seal must not keep it.
+#' @export
+`[[<-.purgefold_split` <- function(x, i, value) {
+  fields <- unclass(x)
+  sealed <- attr(x, "provenance", exact = TRUE)
+  if (identical(i, "data") && is.environment(fields$data)) {
+    bare <- seal_without_data(sealed)
+    fields[vapply(fields, identical, NA, sealed)] <- list(bare)
+    attr(fields, "provenance") <- bare
+  }
+  fields[[i]] <- value
+  structure(fields, class = class(x))
 }
 
 #' @export

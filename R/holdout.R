@@ -48,6 +48,12 @@ edge_before_last <- function(span, timeline, call) {
   if (is_counted(span)) {
     return(rows_in_bars(timeline, timeline$bars - span_bars(span, timeline)))
   }
+  is_months <- span$kind == "time" && span$months == span$amount
+  bars <- if (is_months) monthly_bars(timeline, is_own = FALSE)
+  if (!is.null(bars)) {
+    months <- month_of(bars)
+    return(rows_in_bars(timeline, sum(months <= max(months) - span$months)))
+  }
   last <- stored_starts(timeline$labels, timeline$labels$n)
   rows_before(timeline, shift_on(timeline, last, span, call, -1), or_at = TRUE)
 }

@@ -135,3 +135,14 @@ check_groups <- function(groups, n, call, arg = "groups") {
 check_series <- function(series, n, call) {
   if (!is.null(series) && !isFALSE(series)) check_groups(series, n, call, "series")
 }
+
+check_index_order <- function(data, call) {
+  if (is.unsorted(vctrs::vec_rank(index_times(data)))) {
+    stop_input(
+      "{.arg prediction_times} is {.code .row}, but the index shows that the rows are not in time
+       order.",
+      i = "Leave it out, to use the index.",
+      call = call
+    )
+  }
+}

@@ -128,9 +128,9 @@ with_inner_parts <- function(outer, columns, request, call) {
   }
   resolved <- resolve_by_row(outer$timeline, call)
   inner <- lapply(seq_along(outer$inner), function(i) {
-    rows <- fresh_rows(outer$train[[i]])
-    own_columns <- slice_columns(columns, rows)
     lapply(read_folds(outer$inner[[i]], call), function(part) {
+      rows <- outer_rows(part, outer, i, call)
+      own_columns <- slice_columns(columns, rows)
       part <- judge_inner_part(part, outer, resolved, rows, own_columns, request, call)
       part$id <- paste(outer$id[[i]], part$id, sep = "/")
       part[c("keys", "outcome")] <- list(NULL, slice_outcome(outer$outcome, rows))
@@ -140,13 +140,10 @@ with_inner_parts <- function(outer, columns, request, call) {
   c(list(outer), unlist(unlist(inner, recursive = FALSE), recursive = FALSE))
 }
 
-# Inner folds number the `rows` of their outer training set, and each row keeps the label and purge
+# An inner `part` numbers some `rows` of the outer data, and each row keeps the label and purge
 # that it has in the outer folds' `resolved` timeline. Inner folds made here keep their own embargo
 # and groups, unless the request gives others.
 judge_inner_part <- function(part, outer, resolved, rows, columns, request, call) {
-  if (length(rows) != (part$n %||% length(rows))) {
-    stop_damaged("their inner folds were made for other training rows", call)
-  }
   made <- part$plan$timeline
   if (!is.null(made) && !can_judge(resolved)) {
     return(judge_part(part, columns, request, part$data, call))

@@ -1,15 +1,25 @@
-# The longest stretch without a bar that is ordinary for these times, such as a night, a weekend or
-# a holiday, in the stored unit. It is the longest gap of at most five days, or one that a quarter
-# of all time lies in or in longer ones. So a long halt is not ordinary, and a month can be.
+# Whether a stretch without bars at either end of the data is one that these times ordinarily have.
+
+# `length` is the longest ordinary gap between bars, in the stored unit: the longest of at most five
+# days, or one that a quarter of all time lies in or in longer ones. So a long halt is not ordinary,
+# and a week can be. `holidays` is for times that pause on Saturdays: how many weekdays a holiday
+# may take.
 ordinary_gap <- function(timeline) {
-  type <- timeline$labels$type
-  gaps <- gaps_around(timeline, gap_probes(timeline))
-  if (length(gaps) == 0) {
-    return(0)
-  }
-  has_days <- type$kind %in% c("date", "datetime", "nanotime", "difftime")
-  long_weekend <- if (has_days) as.double(from_seconds(5.1 * 86400, type)) else 0
-  max(stats::quantile(gaps, 0.75, names = FALSE, type = 1), gaps[gaps <= long_weekend])
+  labels <- timeline$labels
+  type <- labels$type
+  probes <- gap_probes(timeline)
+  edges <- pmin(pmax(rows_before(timeline, probes, or_at = TRUE), 1L), labels$n)
+  gaps <- time_between(
+    stored_starts(labels, edges),
+    stored_starts(labels, pmin(edges + 1L, labels$n)),
+    type
+  )
+  has_weekdays <- type$kind %in% c("date", "datetime", "nanotime")
+  day <- if (has_weekdays || type$kind == "difftime") as.double(from_seconds(86400, type)) else 0
+  length <- max(stats::quantile(gaps, 0.75, names = FALSE, type = 1), gaps[gaps <= 5.1 * day])
+  on_saturdays <- if (has_weekdays) gaps[as.POSIXlt(as_instants(probes, type))$wday == 6]
+  has_weekends <- length(on_saturdays) > 0 && all(on_saturdays > 1.9 * day) && length <= 5.1 * day
+  list(length = length, holidays = if (has_weekends) 1 + (length > 4.1 * day))
 }
 
 # Times spread over the data. Steps of the golden ratio fall in with no weekly or daily rhythm.
@@ -24,16 +34,33 @@ gap_probes <- function(timeline) {
   ends[[1]] + offsets
 }
 
-# The length of the gap between bars that each stored time is in.
-gaps_around <- function(timeline, times) {
-  labels <- timeline$labels
-  edges <- rows_before(timeline, times, or_at = TRUE)
-  edges <- edges[edges > 0 & edges < labels$n]
-  time_between(stored_starts(labels, edges), stored_starts(labels, edges + 1L), labels$type)
+# How many days from Monday to Friday there are from `skip` days after the date of one stored time,
+# up to the date of each later one.
+weekdays_between <- function(from, to, type, skip = 0) {
+  day_of <- function(times) (bare(as_instants(times, type)) + utc_offsets(times, type)) %/% 86400
+  # 5 January 1970 was a Monday.
+  weekdays_before <- function(day) 5 * ((day - 4) %/% 7) + pmin((day - 4) %% 7, 5)
+  pmax(weekdays_before(day_of(to)) - weekdays_before(day_of(from) + skip), 0)
+}
+
+# Whether the data may as well have begun `lack` earlier, in the stored unit.
+begins_ordinarily <- function(lack, timeline) {
+  type <- timeline$labels$type
+  gap <- ordinary_gap(timeline)
+  if (is.null(gap$holidays)) {
+    return(lack < gap$length)
+  }
+  first <- stored_starts(timeline$labels, 1L)
+  begin <- if (clock_of(type) == "ticks") {
+    bare(as_ticks(first) - bit64::as.integer64(lack))
+  } else {
+    first - lack
+  }
+  weekdays_between(begin, first, type) <= gap$holidays
 }
 
 # Whether each window of the span `test` that `ends` at these stored times is cut short by the end
-# of the data, by more than an ordinary gap.
+# of the data.
 is_cut_short <- function(ends, test, timeline) {
   labels <- timeline$labels
   type <- labels$type
@@ -42,14 +69,28 @@ is_cut_short <- function(ends, test, timeline) {
   if (!any(is_last)) {
     return(is_last)
   }
+  last <- stored_starts(labels, labels$n)
+  bars <- monthly_bars(timeline)
+  if (!is.null(bars)) {
+    step <- time_span(
+      "",
+      months = stats::quantile(diff(month_of(bars)), 0.5, names = FALSE, type = 1)
+    )
+    return(is_last & time_between(shift_on(timeline, last, step, NULL), ends, type) > 0)
+  }
+  gap <- ordinary_gap(timeline)
   tails <- time_between(stored_starts(labels, pmax(edges, 1L)), ends, type)
-  slack <- ordinary_gap(timeline)
+  is_short <- test$kind == "time" && test$months == 0 && test$days + test$seconds / 86400 < 7
+  if (!is_short && !is.null(gap$holidays)) {
+    return(is_last & weekdays_between(last, ends, type, skip = 1) > gap$holidays)
+  }
   # A night or a weekend would excuse any window shorter than a week, so those are compared with
   # how earlier ones ended.
-  if (test$kind == "time" && test$months == 0 && test$days + test$seconds / 86400 < 7) {
-    usual <- stats::quantile(tails[!is_last], 0.9, names = FALSE, type = 1)
-    slack <- min(slack, usual, na.rm = TRUE)
+  usual <- if (is_short) stats::quantile(tails[!is_last], 0.9, names = FALSE, type = 1)
+  slack <- min(gap$length, usual, na.rm = TRUE) * (1 + 1e-9) + labels$tolerance
+  if (type$kind == "datetime") {
+    # A day with a clock change is longer.
+    slack <- slack + 2e-6 + pmax(utc_offsets(last, type) - utc_offsets(ends, type), 0)
   }
-  # Months, years and days with a clock change differ a little in length.
-  is_last & tails > 1.05 * slack
+  is_last & tails > slack
 }

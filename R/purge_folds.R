@@ -106,17 +106,13 @@ with_repaired_inner <- function(rset, outer, like, request, finalize, call) {
   resolved <- resolve_by_row(outer$timeline, call)
   given_groups <- if (!rlang::quo_is_null(request$spec$groups)) outer$groups
   inner <- lapply(seq_along(outer$inner), function(i) {
-    before <- fresh_rows(outer$train[[i]])
-    after <- rset$splits[[i]]$in_id
-    renumber <- function(rows) as.vector(stats::na.omit(match(before[fresh_rows(rows)], after)))
     old <- only_part(read_folds(outer$inner[[i]], call), call)
+    before <- outer_rows(old, outer, i, call)
     columns <- new_columns(groups = given_groups[before])
     old <- judge_inner_part(old, outer, resolved, before, columns, request, call)
-    kept <- match(after, before)
-    if (anyNA(kept)) {
-      stop_input("{.arg finalize} cannot add rows to folds that have inner folds.", call = call)
-    }
-    data <- vctrs::vec_slice(outer$data, after)
+    kept <- which(before %in% rset$splits[[i]]$in_id)
+    renumber <- function(rows) as.vector(stats::na.omit(match(fresh_rows(rows), kept)))
+    data <- vctrs::vec_slice(old$data %||% vctrs::vec_slice(outer$data, before), kept)
     part <- new_judged_part(
       new_part(
         lapply(old$train, renumber),

@@ -9,8 +9,9 @@
 #' the embargo warns.
 #'
 #' @param data A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-#'   or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
-#'   that it remembers. For all but grouped folds, also a [lazy table][purgefold-lazy].
+#'   or an xts, zoo or ts. One fold or split, to split its training rows by the labels, spans and
+#'   groups that it remembers; the groups of folds with `time_blocks` are not kept apart.
+#'   For all but grouped folds, also a [lazy table][purgefold-lazy].
 #' @param n_splits The number of folds, a whole number from 2.
 #' @param purge A [span][purgefold-rules] to purge beyond the labels' ends, such as `5` bars,
 #'   `0.01` of all bars or `"2 days"`. `NULL` is none, or what a fold given as `data`

@@ -56,7 +56,8 @@
 #' and 31 January plus a month is the end of February. A skipped time moves to the end of the gap,
 #' and a repeated one takes the later. A `POSIXct` with no zone of its own is in R's current one.
 #' A calendar span is at most 10,000 years. Where every bar is in the last week of a month of its
-#' own, months are counted whole: a month from one bar is the next month's bar. `I()` is refused on
+#' own, months are counted whole: a month from one bar is the next month's bar. `test_size` counts
+#' whole months on any monthly bars. `I()` is refused on
 #' whole numbers that all read as yyyymmdd or yyyymm dates.
 #'
 #' @section Purge:

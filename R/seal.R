@@ -4,20 +4,30 @@
 # format   the saved format
 # data     for splits, their data frame
 # in_data  the columns of that frame which stand in for times, series and groups, by argument
+# bare     a pocket with the same seal less the data, once one is needed
 # opened   a pocket with the whole provenance and its plan, which is filled again after loading
 
 saved_format <- 2L
 
-seal_provenance <- function(provenance, plan, data = NULL) {
+seal_provenance <- function(provenance, plan, data = NULL, is_split = !is.null(data)) {
   in_data <- if (!is.null(data)) columns_in_data(provenance, data)
   fields <- c(
     if (length(in_data) > 0) without_columns(provenance, names(in_data)) else provenance,
     list(format = saved_format, data = data, in_data = in_data)
   )
   # Reading a reference to our namespace loads the package, so a worker has the splits' methods.
-  sealed <- list2env(fields, parent = if (is.null(data)) emptyenv() else topenv(), hash = FALSE)
+  sealed <- list2env(fields, parent = if (is_split) topenv() else emptyenv(), hash = FALSE)
   keep_opened(sealed, provenance, plan)
   sealed
+}
+
+# All splits that give up their data share one such seal, as they shared the first.
+seal_without_data <- function(sealed) {
+  if (is.null(pocketed(sealed[["bare"]]))) {
+    opened <- open_seal(sealed, NULL)
+    sealed$bare <- new_pocket(seal_provenance(opened$provenance, opened$plan, is_split = TRUE))
+  }
+  pocketed(sealed$bare)
 }
 
 keep_opened <- function(sealed, provenance, plan) {
@@ -170,5 +180,7 @@ from_format_1 <- function(fields) {
 is_same_seal <- function(a, b) {
   is.environment(a) &&
     is.environment(b) &&
-    identical(as.list(a, sorted = TRUE), as.list(b, sorted = TRUE), single.NA = FALSE)
+    identical(saved_fields(a), saved_fields(b), single.NA = FALSE)
 }
+
+saved_fields <- function(sealed) mget(setdiff(ls(sealed), "bare"), sealed)

@@ -27,12 +27,15 @@ slice_timeline <- function(timeline, rows, call) {
   labels <- timeline$labels
   margins <- timeline$margins
   places <- places_of(labels, rows)
-  order <- if (is.unsorted(places)) order(places, method = "radix")
-  if (!is.null(order)) {
-    places <- places[order]
-  }
   type <- if (is.null(labels$start)) number_type else labels$type
   start <- stored_starts(labels, places)
+  order <- NULL
+  if (is.unsorted(places)) {
+    sorted <- sort_labels(new_labels(length(rows), type, start))
+    start <- sorted$start
+    order <- if (is.unsorted(sorted$order)) sorted$order
+    places <- places[sorted$order]
+  }
   revive_timeline(
     new_labels(length(rows), type, start, slice_extent(labels$horizon, places), order),
     new_margins(

@@ -93,7 +93,7 @@ source_of <- function(quosure, value, data) {
   if (!is.data.frame(data)) {
     return(new_source(code))
   }
-  reads <- intersect(all.vars(code), names(data))
+  reads <- intersect(names_in(code), names(data))
   column <- Find(
     function(name) rlang::is_reference(.subset2(data, name), value),
     c(reads, names(data))
@@ -101,7 +101,16 @@ source_of <- function(quosure, value, data) {
   new_source(code, column, column %||% reads)
 }
 
-index_source <- function(data, columns) {
+# `.data[["end"]]` names a column too.
+names_in <- function(code) {
+  if (is.call(code)) {
+    unlist(lapply(as.list(code)[-1], names_in))
+  } else if (is.symbol(code) || rlang::is_string(code)) {
+    as.character(code)
+  }
+}
+
+index_source <- function(data, columns = NULL) {
   if (inherits(data, "tbl_ts")) {
     new_source(toString(columns), if (length(columns) == 1) columns, columns)
   } else {
@@ -131,6 +140,9 @@ read_columns <- function(spec, data, call, uses_index = TRUE) {
       starts <- index_times(data)
       sources$prediction_times <- index_source(data, tsibble::index_var(data))
     }
+  }
+  if (inherits(data, "tbl_ts") && identical(sources[["prediction_times"]]$code, quote(.row))) {
+    check_index_order(data, call)
   }
   ends <- values[["evaluation_times"]]
   if (!is.null(ends) && !is.null(spec$horizon)) {
@@ -189,7 +201,7 @@ check_whose_bars <- function(
   }
   stop_unknown_series(
     if (has_end) "horizon" else purge_arg,
-    if (is_tied) "tied" else "unevenly spaced",
+    if (is_tied) "tied" else "unevenly spaced or interleaved",
     call
   )
 }

@@ -3,6 +3,13 @@ split_data <- function(data, spec, design, call) UseMethod("split_data")
 
 #' @export
 split_data.default <- function(data, spec, design, call) {
+  if (inherits(data, c("rset", "purgefold_folds"))) {
+    stop_input(
+      "{.arg data} is a set of folds.",
+      i = "Give one of them, such as {.code folds$splits[[1]]} or {.code folds[[1]]}.",
+      call = call
+    )
+  }
   n <- row_count(data, call)
   columns <- read_columns(spec, data, call)
   is_frame <- is.data.frame(data)
@@ -52,9 +59,9 @@ split_data.purgefold_fold <- function(data, spec, design, call) {
   if (length(rows) == 0) {
     stop_input("{.arg data} is a fold with no training rows.", call = call)
   }
-  has_groups <- design$kind == "groups" ||
-    (!is.null(spec$groups) && !rlang::quo_is_null(spec$groups))
-  groups <- if (has_groups) part$groups
+  # Groups that live at the same time would leave nothing to train on.
+  is_given <- !rlang::quo_is_null(spec$groups %||% rlang::quo(NULL))
+  groups <- if (is_given || !identical(part$provenance$scheme$kind, "cells")) part$groups
   if (design$kind == "groups") {
     check_groups(groups, part$n, call)
   }

@@ -177,7 +177,18 @@ block_edges <- function(timeline, n_blocks) {
 # Whether the times cannot be those of several series.
 is_one_series <- function(timeline) {
   labels <- timeline$labels
-  is.null(labels$start) ||
-    (timeline$bars == labels$n &&
-      (labels$type$kind %in% c("date", "month") || is_evenly_spaced(labels)))
+  if (is.null(labels$start) || timeline$bars < labels$n) {
+    return(is.null(labels$start))
+  }
+  labels$type$kind %in% c("date", "month") || (is_evenly_spaced(labels) && !is_interleaved(labels))
+}
+
+# Four markets that close six hours apart are evenly spaced. Sorted by market, they show as long
+# stretches of rows that take turns in time.
+is_interleaved <- function(labels) {
+  if (is.null(labels$order)) {
+    return(FALSE)
+  }
+  stretch <- cumsum(c(TRUE, diff(places_of(labels, seq_len(labels$n))) < 0))
+  max(stretch) <= labels$n / 8 && mean(diff(stretch[labels$order]) != 0) > 0.9
 }

@@ -10,9 +10,9 @@
 #' skipped.
 #'
 #' A window that the end of the data cuts short is dropped, unless `partial`. A gap that is ordinary
-#' for these times costs no window at either end: one of up to five days that occurs between bars,
-#' or a longer one, such as a month, if a quarter of all time lies in gaps that long. A window
-#' shorter than a week must also end as nine in ten earlier ones did.
+#' for these times costs no window at either end: a night, a weekend and a holiday where the bars
+#' pause for those, or else the usual time from one bar to the next. A window shorter than a week
+#' must end as nine in ten earlier ones did.
 #'
 #' @inheritParams purged_kfold
 #' @param train The training window, a [span][purgefold-rules] above zero. It may be `NULL` for an

@@ -138,21 +138,21 @@ first_window_start <- function(spans, timeline, call) {
   type <- labels$type
   train <- spans[["train"]]
   time <- stored_starts(labels, 1)
-  slack <- function() 0
+  is_excused <- function(lack) FALSE
   if (!is.null(train) && is_counted(train)) {
     edge <- min(rows_in_bars(timeline, train$amount), labels$n - 1L)
     if (train$amount >= timeline$bars) {
       check_window_count(0, NULL, timeline, call)
     }
     time <- stored_starts(labels, edge + 1L)
-    slack <- function() time_between(stored_starts(labels, edge), time, type)
+    is_excused <- function(lack) lack < time_between(stored_starts(labels, edge), time, type)
   } else if (!is.null(train)) {
     time <- shift_on(timeline, time, train, call)
-    slack <- function() ordinary_gap(timeline)
+    is_excused <- function(lack) begins_ordinarily(lack, timeline)
   }
   earlier <- last_boundary(time, spans$test$boundary, type)
   lack <- time_between(earlier, time, type)
-  if (lack == 0 || lack < slack()) earlier else next_boundary(time, spans$test$boundary, type)
+  if (lack == 0 || is_excused(lack)) earlier else next_boundary(time, spans$test$boundary, type)
 }
 
 window_starts <- function(origin, steps, spans, timeline, call) {

@@ -20,8 +20,9 @@ combinatorial_purged_cv(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
-that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels, spans and
+groups that it remembers; the groups of folds with \code{time_blocks} are not kept apart.
+For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{n_groups}{The number of blocks, a whole number from 2. See \code{\link[=choose_cpcv_groups]{choose_cpcv_groups()}}.}
 

@@ -21,8 +21,9 @@ purged_group_kfold(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
-that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels, spans and
+groups that it remembers; the groups of folds with \code{time_blocks} are not kept apart.
+For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{groups}{Each row's group, given like \code{prediction_times}. None may be missing.}
 

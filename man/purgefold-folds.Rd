@@ -25,7 +25,7 @@ audited. Compare folds from different calls with \code{\link[=all.equal]{all.equ
 A fold stores no row numbers. They are derived when you read \code{fold$train}, \code{fold$test} or a
 split's rows, into a fresh vector each time, so a loop over folds holds only the fold in hand.
 Keep the vector in a variable if you read it many times. Read a split with \code{$} or rsample's
-functions: \code{purrr::pluck()} and \code{unclass()} see placeholders.
+functions: \code{unclass()}, \code{with()} and \code{[} see placeholders.
 }
 
 \section{Saving}{

@@ -67,7 +67,8 @@ Calendar time runs in the column's time zone: 16:00 plus a day is 16:00 across a
 and 31 January plus a month is the end of February. A skipped time moves to the end of the gap,
 and a repeated one takes the later. A \code{POSIXct} with no zone of its own is in R's current one.
 A calendar span is at most 10,000 years. Where every bar is in the last week of a month of its
-own, months are counted whole: a month from one bar is the next month's bar. \code{I()} is refused on
+own, months are counted whole: a month from one bar is the next month's bar. \code{test_size} counts
+whole months on any monthly bars. \code{I()} is refused on
 whole numbers that all read as yyyymmdd or yyyymm dates.
 }
 

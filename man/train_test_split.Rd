@@ -19,8 +19,9 @@ train_test_split(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
-that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels, spans and
+groups that it remembers; the groups of folds with \code{time_blocks} are not kept apart.
+For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{test_size}{The test set, as a \link[=purgefold-rules]{span} that ends at the last bar, or a date
 as for \code{test_start}. \code{0} gives an empty test set, which a data frame does not allow.}

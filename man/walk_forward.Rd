@@ -24,8 +24,9 @@ walk_forward(
 }
 \arguments{
 \item{data}{A data frame, to get an rsample object. To get row numbers: a row count, a matrix,
-or an xts, zoo or ts. One fold or split, to split its training rows by the labels and spans
-that it remembers. For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
+or an xts, zoo or ts. One fold or split, to split its training rows by the labels, spans and
+groups that it remembers; the groups of folds with \code{time_blocks} are not kept apart.
+For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{train}{The training window, a \link[=purgefold-rules]{span} above zero. It may be \code{NULL} for an
 expanding window with \code{n_splits} or \code{test_start}.}
@@ -87,9 +88,9 @@ weeks as days, so write \code{"1 week"} to start on Mondays. A timed window that
 skipped.
 
 A window that the end of the data cuts short is dropped, unless \code{partial}. A gap that is ordinary
-for these times costs no window at either end: one of up to five days that occurs between bars,
-or a longer one, such as a month, if a quarter of all time lies in gaps that long. A window
-shorter than a week must also end as nine in ten earlier ones did.
+for these times costs no window at either end: a night, a weekend and a holiday where the bars
+pause for those, or else the usual time from one bar to the next. A window shorter than a week
+must end as nine in ten earlier ones did.
 }
 \examples{
 walk_forward(100, train = 50, test = 10, horizon = 3)

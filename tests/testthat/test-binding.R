@@ -67,6 +67,7 @@ test_that("a frame that is sorted in place gives an error, never other rows", {
     data.table::setorderv(data, "x")
     expect_input_error(rsample::analysis(folds$splits[[1]]), moved)
     expect_input_error(rsample::assessment(folds$splits[[5]]), moved)
+    expect_input_error(folds$splits[[1]]$data, moved)
     expect_input_error(audit_splitter(folds), moved)
     expect_input_error(audit_splitter(unserialize(serialize(folds, NULL))), moved)
     expect_identical(indices[[5]]$train, 1:7197)
@@ -140,4 +141,53 @@ test_that("a user's slips give an error, clean folds, or an audit that is not cl
     tryCatch(try_out(), purgefold_error = function(error) "refused")
   })
   expect_setequal(outcomes, c("clean", "found", "refused"))
+})
+
+test_that("renamed or rescaled columns do not hide another order", {
+  data <- study_data(60)[-1]
+  shuffled <- data[order(data$x), ]
+  folds <- fold_indices(study_folds(data = data))
+  in_order <- fold_indices(purged_kfold(data, prediction_times = .row, horizon = 4))
+  rename <- function(frame) stats::setNames(frame, toupper(names(frame)))
+  expect_input_error(as_rset(folds, rename(shuffled)), moved)
+  expect_output(print(as_rset(folds, rename(data))), "Times: +DAY")
+  expect_s3_class(as_rset(in_order, rename(data)), "rset")
+  expect_input_error(as_rset(in_order, shuffled[-1] * 2), "Nothing in the data")
+  expect_input_error(audit_splitter(folds, as.matrix(shuffled[-1])), moved)
+  steps <- 1:60 + 0L
+  by_step <- purged_kfold(60, prediction_times = steps, horizon = 4)
+  expect_input_error(as_rset(by_step, data.frame(step = 60:1)), moved)
+})
+
+test_that("every way to edit a label column shows, and recoding a flag does not", {
+  data <- transform(study_data(60), end = day + 2, text = factor(day), flag = as.integer(x > 0))
+  name <- "end"
+  folds <- purged_kfold(data, prediction_times = text, evaluation_times = .data[[name]] + 1)
+  expect_input_error(as_rset(folds, transform(data, end = day + 20)), "end")
+  levels(data$text) <- rev(levels(data$text))
+  expect_input_error(as_rset(folds, data), "text")
+  flags <- data.frame(a = data$flag, b = data$y > 0)
+  folds <- purged_kfold(flags, prediction_times = .row, horizon = 2)
+  expect_s3_class(as_rset(folds, transform(flags, a = 1L - a)), "rset")
+})
+
+test_that("an index that contradicts the labels is refused", {
+  skip_without("xts", "tsibble")
+  folds <- purged_kfold(xts::xts(1:60, days(1:60)), horizon = "5 days")
+  expect_no_error(audit_splitter(folds, xts::xts(60:1, days(1:60))))
+  expect_input_error(audit_splitter(folds, xts::xts(1:60, days(2 * 1:60))), "the index")
+  expect_input_error(
+    train_test_split(tsibble::tourism, 0.2, prediction_times = .row, horizon = 3),
+    "not in time order"
+  )
+})
+
+test_that("a split that gives up its data does not keep it in its seal", {
+  data <- data.frame(day = days(1:500), matrix(stats::rnorm(500 * 40), 500))
+  splits <- lapply(study_folds(data = data)$splits, function(split) {
+    split$data <- split$data[0, ]
+    split
+  })
+  expect_lt(length(serialize(splits, NULL)), length(serialize(data, NULL)) / 5)
+  expect_identical(unserialize(serialize(splits, NULL))[[5]]$out_id, 401:500)
 })

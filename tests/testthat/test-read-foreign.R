@@ -129,3 +129,28 @@ test_that("inner folds made here are held to the outer labels, and keep their em
   expect_identical(audit_splitter(repaired)$embargo_respected, c(NA, NA, rep(TRUE, 4)))
   expect_identical(rsample::analysis(repaired$inner_resamples[[2]]$splits[[1]])$row, 48:77)
 })
+
+test_that("inner folds are found in the outer data, however their splitter ordered it", {
+  data <- study_data()[c(81:160, 1:80), ]
+  outer <- study_folds(n_splits = 2, data = data)
+  by_x <- function(data) {
+    rsample::sliding_window(data[order(data$x), ], lookback = 29, assess_stop = 3, step = 99)
+  }
+  nested <- rsample::nested_cv(data, outer, by_x())
+  rules <- oracle(1:160, 1:160 + 4)
+  expected <- vapply(nested$inner_resamples, FUN.VALUE = 1L, function(inner) {
+    sum(meets(
+      rules$overlaps,
+      rsample::analysis(inner$splits[[1]])$row,
+      rsample::assessment(inner$splits[[1]])$row
+    ))
+  })
+  expect_identical(audit_splitter(nested)$leaking_rows, c(0L, 0L, expected))
+  repaired <- unserialize(serialize(purge_folds(nested), NULL))
+  expect_identical(audit_splitter(repaired)$final_train_size[3:4], 30L - expected)
+
+  outer$inner_resamples <- lapply(outer$splits, purged_kfold, 2)
+  expect_identical(audit_splitter(purge_folds(outer))$leaking_rows, rep(0L, 6))
+  outer$inner_resamples <- rev(outer$inner_resamples)
+  expect_input_error(audit_splitter(outer), "not made of its training rows")
+})

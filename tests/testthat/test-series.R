@@ -151,3 +151,11 @@ test_that("a tsibble's key is its series", {
     expect_output(print(audit_splitter(folds)), "Times: +time.*own series, by asset")
   }
 })
+
+test_that("evenly spaced times that take turns are not taken for one series", {
+  times <- new_york("2024-01-01") + 6 * 3600 * c(t(matrix(1:200, 4)))
+  expect_input_error(purged_kfold(200, prediction_times = times, horizon = 5), "interleaved")
+  for (rows in list(sort(times), rev(sort(times)), sort(times)[c(101:200, 1:100)], sample(times))) {
+    expect_length(purged_kfold(200, prediction_times = rows, horizon = 5), 5)
+  }
+})

@@ -102,3 +102,11 @@ test_that("another function's name for an argument gets a hint", {
     refusal(purged_kfold(data, prediction_times = day, horizon = "20 Business days"))
   })
 })
+
+test_that("a grouped fold's inner split keeps the groups apart too", {
+  outer <- train_test_split(visits, 0.2, groups = patient, prediction_times = day, horizon = I(5))
+  inner <- train_test_split(outer, 0.2)
+  expect_length(intersect(rsample::training(inner)$patient, rsample::testing(inner)$patient), 0)
+  expect_true(audit_splitter(inner)$groups_disjoint)
+  expect_input_error(train_test_split(study_folds(), 0.2), "set of folds")
+})

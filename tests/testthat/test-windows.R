@@ -101,3 +101,38 @@ test_that("an empty test set keeps its gap", {
   expect_identical(train_test_split(20, 0, gap = 3)$train, 1:17)
   expect_identical(train_test_split(20, 0, "1 week", prediction_times = days(1:20))$train, 1:13)
 })
+
+test_that("a window of monthly or quarterly bars that lacks its last one is dropped", {
+  last_days <- month_starts[-1] - 1
+  for (times in list(last_days[1:48], month_starts[1:48], last_days[1:16 * 3])) {
+    expect_length(tested(times, "2 years", "1 year"), 2)
+    expect_length(tested(utils::head(times, -1), "2 years", "1 year"), 1)
+  }
+})
+
+test_that("a holiday at an end costs no window, even if the data has no other", {
+  expect_length(tested(business_days("2021-01-04", "2023-12-29"), "1 year", "1 year"), 2)
+  expect_length(tested(business_days("2021-01-06", "2023-12-29"), "1 year", "1 year"), 1)
+  expect_length(tested(business_days("2021-01-04", "2023-12-27"), "1 year", "1 year"), 1)
+})
+
+test_that("six months of any monthly bars are six months", {
+  all <- business_days("2019-01-01", "2023-06-30")
+  firsts <- all[!duplicated(format(all, "%Y%m"))]
+  months_tested <- function(times) {
+    test <- train_test_split(length(times), "6 months", 0, prediction_times = times)$test
+    length(unique(format(times[test], "%Y%m")))
+  }
+  expect_identical(unique(vapply(8:54, function(n) months_tested(firsts[1:n]), 1L)), 6L)
+  lasts <- all[!duplicated(format(all, "%Y%m"), fromLast = TRUE)]
+  expect_identical(months_tested(c(lasts, month_starts[-1] - 1)), 6L)
+  after <- tested(
+    lasts,
+    test = "1 month",
+    window = "expanding",
+    test_start = "2022-04-30",
+    n_splits = 4
+  )
+  expect_identical(substr(after, 1, 10), format(lasts[41:44]))
+  expect_identical(substr(after, 13, 22), format(lasts[41:44]))
+})
