@@ -23,7 +23,8 @@ connect_spark <- function() {
   config$spark.sql.shuffle.partitions <- 1
   config$spark.sql.adaptive.enabled <- "false"
   config$spark.sql.codegen.wholeStage <- "false"
-  withr::with_dir(tempdir(), sparklyr::spark_connect("local[1]", config = config))
+  # sparklyr warns that it finds no address for the UI, which is off.
+  suppressWarnings(withr::with_dir(tempdir(), sparklyr::spark_connect("local[1]", config = config)))
 }
 
 connections <- new.env()

@@ -40,7 +40,8 @@ for (engine in lazy_engines()) {
     prepare <- function(data) dplyr::arrange(dplyr::filter(data, id <= 30), dplyr::desc(id))
     query <- dplyr::group_by(prepare(lazy_table(daily_rows(), engine)), id)
     expect_no_warning(folds <- kfold_of(query))
-    expect_same_rows(kfold_of(daily_rows(30)), folds)
+    # sparklyr warns that it ignores the order as it reads the folds.
+    suppressWarnings(expect_same_rows(kfold_of(daily_rows(30)), folds))
   })
 }
 
