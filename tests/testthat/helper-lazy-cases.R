@@ -1,10 +1,5 @@
 # Random tables and calls, for comparing lazy folds with those made in memory.
 
-pick <- function(...) {
-  choices <- list(...)
-  choices[[sample.int(length(choices), 1)]]
-}
-
 # Unsorted rows with ties and holes. Times lie on a grid, so that labels often end exactly at a bar,
 # and date-times are then a microsecond off it at random. They pass a clock change in New York.
 random_rows <- function(kind, zone, has_open_labels) {
