@@ -19,8 +19,8 @@
 #' A workflow set, `last_fit()` and tuning with `save_workflow = TRUE` keep their workflow, and the
 #' audit reads it for two leaks:
 #'
-#' * The label's end among the predictors, as `y ~ .` makes it. A recipe with steps is prepared on
-#'   up to 1,000 rows, to see whether the end reaches a predictor.
+#' * The label's end or length among the predictors, as `y ~ .` makes it. A recipe with steps is
+#'   prepared on up to 1,000 rows, to see whether the end reaches a predictor.
 #' * An engine's own random `validation` split, as xgboost and lightgbm use to stop early.
 #'
 #' For predictors that look ahead, use [audit_features()].

@@ -25,41 +25,54 @@ workflow_leaks <- function(part) {
   )
 }
 
-# The columns that the labels' ends were read from, and any other that holds those times.
+# The columns that the labels' ends were read from, and any other that holds their ends or lengths.
 end_columns <- function(part) {
   sources <- part$binding$sources
   labels <- part$timeline$labels
   places <- places_of(labels, seq_len(labels$n))
   ends <- bare(label_ends(part$timeline, places))
-  is_instant <- ends == bare(stored_starts(labels, places))
+  lengths <- ends - bare(stored_starts(labels, places))
   # A counted horizon cannot know when the last rows' labels end.
   holds_ends <- function(column) {
-    times <- if (NCOL(column) == 1) column_as_times(column, labels$type)
-    sum(bare(times) == ends & !is_instant, na.rm = TRUE) > labels$n / 2
+    times <- column_as_times(column, labels$type) %||% if (is_plain_number(column)) column
+    sum(bare(times) == ends & lengths != 0, na.rm = TRUE) > labels$n / 2
   }
-  columns <- union(sources$evaluation_times$reads, names(Filter(holds_ends, as.list(part$data))))
+  holds_either <- function(column) {
+    NCOL(column) == 1 &&
+      (holds_ends(column) || (has_end_column(labels) && holds_lengths(column, lengths)))
+  }
+  columns <- union(sources$evaluation_times$reads, names(Filter(holds_either, as.list(part$data))))
   setdiff(columns, sources$prediction_times$reads)
+}
+
+# A time to follow-up, in any unit. The longest labels are left out, as they may have been capped.
+holds_lengths <- function(column, lengths) {
+  if (!is_plain_number(column) && !inherits(column, "difftime")) {
+    return(FALSE)
+  }
+  rows <- which(lengths > 0 & lengths < max(lengths) & is.finite(column))
+  ratios <- as.double(column[rows]) / lengths[rows]
+  vctrs::vec_unique_count(lengths[rows]) > 2 && diff(range(ratios)) < 1e-6 * abs(ratios[[1]])
 }
 
 predicts_from <- function(saved, data, column) {
   workflow <- saved$workflow
   preprocessor <- workflows::extract_preprocessor(workflow)
-  if (inherits(preprocessor, "recipe")) {
-    return(recipe_uses(preprocessor, saved$candidate, data, column))
-  }
-  predictors <- if (inherits(preprocessor, "formula")) {
-    formula_predictors(preprocessor, data)
-  } else {
-    select <- function(code, data) names(tidyselect::eval_select(code, data, allow_rename = FALSE))
-    others <- setdiff(names(data), select(preprocessor$outcomes, data))
-    select(preprocessor$predictors, plain_frame(data, others))
+  if (inherits(preprocessor, "formula")) {
+    return(column %in% formula_predictors(preprocessor, data))
   }
   # A formula given with the model picks from the variables, as in `Surv(time, status) ~ .`.
-  model_formula <- workflow$fit$actions$model$formula
-  if (!is.null(model_formula) && !inherits(preprocessor, "formula")) {
-    predictors <- formula_predictors(model_formula, plain_frame(data, predictors))
+  formula <- workflow$fit$actions$model$formula
+  pick <- function(offered) {
+    picked <- if (is.null(formula)) names(offered) else formula_predictors(formula, offered)
+    plain_frame(offered, intersect(names(offered), picked))
   }
-  column %in% predictors
+  if (inherits(preprocessor, "recipe")) {
+    return(recipe_uses(preprocessor, saved$candidate, data, column, pick))
+  }
+  select <- function(code, data) names(tidyselect::eval_select(code, data, allow_rename = FALSE))
+  others <- plain_frame(data, setdiff(names(data), select(preprocessor$outcomes, data)))
+  column %in% names(pick(plain_frame(data, select(preprocessor$predictors, others))))
 }
 
 formula_predictors <- function(formula, data) {
@@ -71,24 +84,28 @@ formula_predictors <- function(formula, data) {
 }
 
 # Steps can drop a predictor, or make one from a column of any role. So this bakes some rows twice,
-# with the column's values in another order, and sees whether a predictor moves.
-recipe_uses <- function(recipe, candidate, data, column) {
+# once with one value throughout the column, and sees whether a predictor moves.
+recipe_uses <- function(recipe, candidate, data, column, pick) {
   rlang::check_installed("recipes", "to read a recipe.")
   roles <- summary(recipe)
-  is_predictor <- column %in% roles$variable[roles$role %in% "predictor"]
+  offered <- intersect(roles$variable[roles$role %in% "predictor"], names(data))
+  is_predictor <- column %in% names(pick(plain_frame(data, offered)))
   if (length(recipe$steps) == 0 || !column %in% roles$variable) {
     return(is_predictor)
   }
   rows <- vctrs::vec_slice(bare_tibble(data), evenly_spaced(nrow(data), 1000))
-  reversed <- rows
-  reversed[[column]] <- rev(rows[[column]])
+  flattened <- rows
+  flattened[[column]] <- rep(rows[[column]][1], nrow(rows))
   moves <- function() {
     if (nrow(tune::tune_args(recipe)) > 0) {
       recipe <- tune::finalize_recipe(recipe, candidate)
     }
     prepared <- recipes::prep(recipe, rows, fresh = TRUE, retain = FALSE)
-    bake <- function(rows) with_own_seed(recipes::bake(prepared, rows, recipes::all_predictors()))
-    !identical(bake(rows), bake(reversed))
+    # Sorted, since a step may only have arranged the rows by the column.
+    bake <- function(rows) {
+      vctrs::vec_sort(pick(with_own_seed(recipes::bake(prepared, rows, recipes::all_predictors()))))
+    }
+    !identical(bake(rows), bake(flattened))
   }
   # A step may need more rows than these. Then only the roles are left to go by.
   tryCatch(

@@ -140,8 +140,8 @@ split is not your whole frame. Inner folds follow the outer ones, with ids such 
 A workflow set, \code{last_fit()} and tuning with \code{save_workflow = TRUE} keep their workflow, and the
 audit reads it for two leaks:
 \itemize{
-\item The label's end among the predictors, as \code{y ~ .} makes it. A recipe with steps is prepared on
-up to 1,000 rows, to see whether the end reaches a predictor.
+\item The label's end or length among the predictors, as \code{y ~ .} makes it. A recipe with steps is
+prepared on up to 1,000 rows, to see whether the end reaches a predictor.
 \item An engine's own random \code{validation} split, as xgboost and lightgbm use to stop early.
 }
 

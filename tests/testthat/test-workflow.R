@@ -51,6 +51,30 @@ test_that("the end is found by its values, and in folds made elsewhere", {
   expect_equal(audit$workflow_leakage_free, c(FALSE, FALSE))
 })
 
+test_that("a step that sorts by the end, or a model's formula that omits it, is no leak", {
+  all <- recipes::recipe(y ~ ., data)
+  expect_true(is_clean(recipes::step_arrange(recipes::update_role(all, end, new_role = "id"), end)))
+  expect_true(is_clean(all, formula = y ~ x))
+  waiting <- recipes::step_mutate(all, wait = as.numeric(end - day))
+  expect_true(is_clean(waiting, formula = y ~ x))
+  expect_false(is_clean(waiting, formula = y ~ wait))
+})
+
+test_that("the time to follow-up, and the end as a number, are the label's end too", {
+  data$years <- as.numeric(data$end - data$day) / 365.25
+  data$uncapped <- replace(data$end - data$day, data$end - data$day == 5, 900)
+  data$number <- as.numeric(data$end)
+  data$start <- as.numeric(data$day)
+  data$constant <- 3
+  folds <- purged_kfold(data, 2, prediction_times = day, evaluation_times = end)
+  results <- fitted(y ~ x, resamples = folds)
+  attr(results, "workflow") <- workflows::workflow(y ~ . - end, parsnip::linear_reg())
+  expect_equal(
+    attr(audit_splitter(results), "workflow_leaks")[[1]],
+    "The label's end, `years`, `uncapped`, `number`, is among the predictors."
+  )
+})
+
 test_that("an engine's random validation split is a leak", {
   trees <- parsnip::boost_tree("regression", stop_iter = 5)
   expect_false(is_clean(y ~ x, parsnip::set_engine(trees, "xgboost", validation = 0.2)))
