@@ -21,7 +21,8 @@
 #' * **Revised data.** A figure that was restated, or published later than its row's time.
 #' * **A bar's own close.** A predictor may use all of its own bar, so you must act after it.
 #' * **Work done outside `make`.** Columns that come with `data` are taken as known at their row's
-#'   time. Join other tables to `data` first, by the time at which they were published.
+#'   time, and means or models that were fitted beforehand as constants. Join other tables to
+#'   `data` first, by the time at which they were published.
 #' * **Times behind random numbers.** A column that draws them is probed with other values only,
 #'   which misses a use of later times or row counts alone.
 #' * **A rare leak that leaves no mark.** A leak that was found is certain. One that touches a few
@@ -33,7 +34,7 @@
 #' @param series Each row's series, given like `prediction_times`. Distances are then counted in
 #'   the bars of the row's own series. A tsibble's key is the default.
 #' @param outcome The names of the label columns, a character vector. They may look ahead. Include
-#'   the label's end if `make` adds it.
+#'   the label's end if `make` adds it, and the columns of `data` that are known only later.
 #' @returns A data frame with a row for each column that `make` adds or changes. It prints its
 #'   verdict first, also in R Markdown, and has a `plot()`.
 #'
@@ -110,6 +111,7 @@ new_feature_audit <- function(rows, subject, outcome, failures) {
     outcome = outcome,
     runs = subject$runs,
     failures = failures,
+    given = setdiff(names(subject$data), subject$columns$name),
     untouched = setdiff(names(subject$made), made)
   )
   structure(rows, probing = probing, class = c("purgefold_features", "data.frame"))

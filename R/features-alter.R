@@ -22,42 +22,43 @@ is_removed <- function(places, axis, direction, kind, cut) {
   altered & places$own == (own_bar(axis, cut) + (direction == "ahead"))[places$series]
 }
 
-altered_data <- function(subject, direction, kind, cut, palettes = subject$palettes) {
+altered_data <- function(subject, direction, kind, cut) {
   data <- subject$data
   places <- subject$axis$places
   if (!kind %in% changing_kinds) {
     kept <- which(!is_removed(places, subject$axis, direction, kind, cut))
     return(ready_frame(vctrs::vec_slice(data, kept)))
   }
-  changed_data(
-    subject,
-    which(is_altered(places, direction, cut)),
-    kind,
-    direction == "back",
-    palettes
-  )
+  changed_data(subject, which(is_altered(places, direction, cut)), kind, direction == "back")
 }
 
 # Where later rows are judged, values are scaled to each series, since a running sum would keep the
 # rounding error of a cheap series' leap to a dear one's prices.
 changed_data <- function(subject, altered, kind, is_scaled, palettes = subject$palettes) {
-  data <- subject$data
-  places <- subject$axis$places
-  change <- function(x, palette) {
-    rows <- if (palette$has_missing) altered[!is_missing(vctrs::vec_slice(x, altered))] else altered
-    values <- palette[[kind]]
-    values <- vctrs::vec_slice(values, rep_len(seq_len(vctrs::vec_size(values)), length(rows)))
-    scales <- if (is_scaled) palette$scales[[kind]]
-    if (!is.null(scales)) {
-      values <- values * scales[places$series[rows]]
-    }
-    vctrs::vec_assign(x, rows, values)
+  columns <- .subset(subject$data, names(palettes))
+  series <- if (is_scaled) subject$axis$places$series
+  changed <- Map(changed_column, columns, palettes, list(altered), kind, list(series))
+  copy_frame(subject$data, changed)
+}
+
+changed_column <- function(x, palette, altered, kind, series = NULL) {
+  rows <- if (palette$has_missing) altered[!is_missing(vctrs::vec_slice(x, altered))] else altered
+  values <- palette[[kind]]
+  values <- vctrs::vec_slice(values, rep_len(seq_len(vctrs::vec_size(values)), length(rows)))
+  scales <- if (!is.null(series)) palette$scales[[kind]]
+  if (!is.null(scales)) {
+    values <- values * scales[series[rows]]
   }
-  copy_frame(data, Map(change, .subset(data, names(palettes)), palettes))
+  vctrs::vec_assign(x, rows, values)
 }
 
 # The columns whose values can change with no row claiming to belong to another time or series.
 column_palettes <- function(subject) {
+  is_free <- function(name) !is_structural(subject$data[[name]], subject$axis)
+  palettes_of(subject, Filter(is_free, changeable_columns(subject)))
+}
+
+changeable_columns <- function(subject, with_times = FALSE) {
   data <- subject$data
   axis <- subject$axis
   held <- c(
@@ -67,17 +68,17 @@ column_palettes <- function(subject) {
     if (inherits(data, "data.table")) data.table::key(data),
     if (inherits(data, "grouped_df")) dplyr::group_vars(data)
   )
-  columns <- .subset(data, setdiff(names(data), held))
-  columns <- Filter(function(x) !all(is_missing(x)) && !is_structural(x, axis), columns)
-  lapply(columns, new_palette, series = axis$places$series)
+  Filter(function(name) with_times || !is_time_column(data[[name]]), setdiff(names(data), held))
 }
 
-# Dates, a series' fixed traits, counters and parts of the calendar. Code sorts, groups and joins
+palettes_of <- function(subject, names) {
+  columns <- Filter(function(x) !all(is_missing(x)), .subset(subject$data, names))
+  lapply(columns, new_palette, series = subject$axis$places$series)
+}
+
+# A series' fixed traits, counters and parts of the calendar. Code sorts, groups and joins
 # by these, so a future row with another value would pose as a past one.
 is_structural <- function(x, axis) {
-  if (is_time_column(x)) {
-    return(TRUE)
-  }
   if (!is.atomic(x) || !is.null(dim(x))) {
     return(FALSE)
   }
@@ -115,6 +116,7 @@ new_palette <- function(x, series, size = 4099) {
     high = drawn,
     low = vctrs::vec_slice(drawn, size:1),
     shuffle = drawn,
+    blank = vctrs::vec_init(x),
     scales = NULL,
     has_missing = length(present) < vctrs::vec_size(x)
   )
@@ -175,11 +177,20 @@ shifted_data <- function(subject, sign) {
       return(NULL)
     }
     is_in_days <- inherits(x, c("Date", "yearmonth", "yearquarter", "yearweek"))
-    cycles <- diff(as.double(range(values, na.rm = TRUE))) %/% 400 + 1
-    values <- values + sign * if (is_in_days) cycle_days else 400 * cycles
+    years <- year_unit(x) %||% (diff(as.double(range(values, na.rm = TRUE))) %/% 400 + 1)
+    values <- values + sign * if (is_in_days) cycle_days else 400L * years
     `oldClass<-`(values, oldClass(x))
   }
   data <- subject$data
-  names <- union(subject$axis$time_columns, names(Filter(is_time_column, as.list(data))))
+  is_dated <- function(x) is_time_column(x) || !is.null(year_unit(x))
+  others <- setdiff(names(data), c(names(subject$palettes), subject$axis$series_columns))
+  names <- union(subject$axis$time_columns, names(Filter(is_dated, .subset(data, others))))
   copy_frame(data, lapply(.subset(data, names), shift))
+}
+
+# What a year adds to numbers that read as yyyy, yyyymm or yyyymmdd. NULL for any others.
+year_unit <- function(x) {
+  if (is_plain_number(x)) {
+    Find(function(unit) all(x >= 1800 * unit & x < 2200 * unit, na.rm = TRUE), c(1L, 100L, 10000L))
+  }
 }

@@ -8,11 +8,20 @@ judge_features <- function(subject, outcome) {
   opening_probes(subject)
   probe_gaps_back(subject)
   is_looked_up <- find_lookups(subject)
-  outcome_use <- find_outcome_use(subject, setdiff(outcome, names))
+  given_outcomes <- palettes_of(subject, setdiff(outcome, c(names, subject$keys)))
+  outcome_use <- find_outcome_use(subject, given_outcomes)
+  outcome_selection <- find_outcome_selection(subject, given_outcomes)
+  is_ready_made <- is_outcome &
+    reach_of(subject, "ahead")$distance == 0 &
+    reach_of(subject, "back")$distance == 0
+  sources <- if (length(given_outcomes) == 0) find_label_sources(subject, names[is_ready_made])
+  shares_source <- find_outcome_use(subject, sources) > 0 & !is_outcome
+  is_masked <- find_masked(subject)
 
   is_unprobed <- hunt_rare_leaks(subject)
   ahead <- measure_ahead(subject, is_outcome)
-  back <- measure_back(subject, ahead)
+  reaches_start <- follow_signals_back(subject, ahead == 0)
+  back <- replace(measure_back(subject, ahead), reaches_start, Inf)
 
   reason <- first_reason(
     ifelse(
@@ -27,6 +36,15 @@ judge_features <- function(subject, outcome) {
       outcome_use == 1 & !is_outcome,
       "reads earlier outcomes, and `make` does not show how far they look ahead; build them in it"
     ),
+    reason_if(
+      shares_source & all(ahead[is_ready_made] == 0),
+      paste0(
+        "reads what the outcome is made from (",
+        quoted_names(as.character(names(sources))),
+        "); add those that are known only later to `outcome`"
+      )
+    ),
+    reason_if(is_masked, "draws random numbers, which hide how it uses later rows; leave them out"),
     reason_if(is_unprobed, "needs more probes than are left; audit fewer columns at a time")
   )
   has_moved <- ahead > 0 & subject$columns$is_repeatable
@@ -45,7 +63,7 @@ judge_features <- function(subject, outcome) {
       leakage_free = replace(!leaks, !is.na(reason), NA),
       finding = finding
     ),
-    selection_row(subject)
+    selection_row(subject, selection_leak(subject) %||% outcome_selection)
   )
 }
 
@@ -80,10 +98,32 @@ measure_ahead <- function(subject, is_outcome) {
   reaches_end <- logical(length(is_outcome))
   # Outcomes go first, since they set the horizon.
   for (j in unsure[order(!is_outcome[unsure], reach$sightings[unsure])]) {
-    reaches_end[[j]] <- follow_leak(subject, j, reach, runs = 14)
+    kind <- subject$probes[[reach$probe[[j]]]]$kind
+    kinds <- switch(kind, remove = , skip = kind, union(kind, c("high", "low")))
+    reaches_end[[j]] <- follow_row(subject, j, "ahead", reach$row[[j]], reach$distance[[j]], kinds)
   }
   reach <- reach_of(subject, "ahead")
   ifelse(reaches_end | spans_sample(subject, reach), Inf, reach$distance)
+}
+
+# A signal that seldom fires shows its whole window only from a row where it does. Returns which
+# columns depend on the first bar.
+follow_signals_back <- function(subject, is_sound) {
+  reach <- reach_of(subject, "back")
+  places <- subject$places
+  reaches_start <- logical(length(is_sound))
+  unsure <- which(is_sound & reach$sightings < 3 & !spans_sample(subject, reach, may_fade = TRUE))
+  for (j in unsure[order(-reach$distance[unsure])]) {
+    x <- subject$made[[subject$columns$name[[j]]]]
+    present <- which(!is_missing(x))
+    rows <- present[unlist(odd_rows(vctrs::vec_slice(x, present))$rare[1])]
+    if (length(rows) > 0) {
+      row <- rows[[which.max(places$own[rows] - subject$axis$first[places$series[rows]])]]
+      kinds <- c("high", "low")
+      reaches_start[[j]] <- follow_row(subject, j, "back", row, reach$distance[[j]], kinds)
+    }
+  }
+  reaches_start
 }
 
 # A column passes only if it was compared both without later rows and with other values in them,
@@ -119,57 +159,6 @@ failures_of <- function(subject) {
   )
 }
 
-# No probe can move a column that is joined by time from a table outside `data`. But it empties
-# when the times are moved far away, where a weekday or a month does not.
-find_lookups <- function(subject) {
-  names <- subject$columns$name
-  n_series <- length(subject$axis$first)
-  varies <- vapply(subject$made[names], vctrs::vec_unique_count, 1L) > 2 * n_series
-  for (sign in c(1L, -1L)) {
-    result <- try_make(subject, shifted_data(subject, sign))
-    if (is.data.frame(result) && nrow(result) > 0) {
-      is_emptied <- function(name, varies) {
-        x <- .subset2(result, name)
-        is.null(x) || all(is_missing(x)) || (varies && vctrs::vec_unique_count(x) <= n_series)
-      }
-      return(as.logical(Map(is_emptied, names, varies)))
-    }
-  }
-  # An inner join, or a filter on dates, left nothing. Then suspect what no value of `data` moves.
-  distance <- rep(1L, nrow(subject$places))
-  varies & moves_with(subject, subject$palettes, 0L, distance) == 0
-}
-
-# For outcomes that come with the data: 2 for a column that reads that of its own bar, 1 for one
-# that reads earlier ones.
-find_outcome_use <- function(subject, outcomes) {
-  if (length(outcomes) == 0) {
-    return(integer(nrow(subject$columns)))
-  }
-  places <- subject$places
-  columns <- .subset(subject$data, setdiff(outcomes, subject$keys))
-  columns <- Filter(function(x) !all(is_missing(x)), columns)
-  palettes <- lapply(columns, new_palette, series = subject$axis$places$series)
-  bar <- sort(places$bar)[[ceiling(nrow(places) / 2)]]
-  moves_with(subject, palettes, bar - 1L, (places$bar >= bar) + (places$bar == bar))
-}
-
-# The greatest `score` among each column's rows that move when `palettes` are put in after `cut`.
-moves_with <- function(subject, palettes, cut, score) {
-  scores <- lapply(c("high", "low"), function(kind) {
-    result <- try_make(subject, altered_data(subject, "ahead", kind, cut, palettes))
-    if (!is.data.frame(result)) {
-      return(0L)
-    }
-    rows <- find_rows(subject, result)$made
-    found <- which(!is.na(rows) & score > 0)
-    pairs <- new_row_pairs(found, rows[found], score[found])
-    moved <- compare_columns(subject, result, pairs, ahead_tolerance)
-    c(0L, pairs$distance)[pmax(moved, 0L, na.rm = TRUE) + 1L]
-  })
-  rep_len(pmax(scores[[1]], scores[[2]]), nrow(subject$columns))
-}
-
 leak_example <- function(j, subject) {
   probe <- Find(function(probe) isTRUE(probe$distance[[j]] > 0), probes_in(subject, "ahead"))
   row <- probe$row[[j]]
@@ -184,8 +173,7 @@ leak_example <- function(j, subject) {
   )
 }
 
-selection_row <- function(subject) {
-  leak <- selection_leak(subject)
+selection_row <- function(subject, leak) {
   if (is.null(leak)) {
     return(NULL)
   }
@@ -194,7 +182,7 @@ selection_row <- function(subject) {
     describe_place(subject$axis, leak),
     if (leak$is_lost) "kept" else "dropped",
     if (leak$is_lost) "dropped" else "kept",
-    describe_probe(subject$axis, leak$probe)
+    if (is.null(leak$probe)) "with another outcome" else describe_probe(subject$axis, leak$probe)
   )
   new_feature_rows(selection_name, FALSE, NA_real_, NA_real_, FALSE, finding)
 }

@@ -216,26 +216,30 @@ measure_back <- function(subject, ahead) {
   ifelse(spans_sample(subject, reach, may_fade = is.finite(ahead)), Inf, reach$distance)
 }
 
-# A rare signal moves only when it fires, so the probe that found it may have cut closer than it
-# looks. This moves the cut away from that row. Returns whether it depends on the very last bar.
-follow_leak <- function(subject, j, reach, runs) {
+# A rare signal moves only when it fires, so the probes may have cut closer to it than it looks.
+# This moves the cut away from such a `row` of column `j`, beyond the `known` distance. Returns
+# whether the row depends on the outermost bar.
+follow_row <- function(subject, j, direction, row, known, kinds, runs = 14) {
   axis <- subject$axis
-  place <- vctrs::vec_slice(subject$places, reach$row[[j]])
-  kind <- subject$probes[[reach$probe[[j]]]]$kind
-  kinds <- switch(kind, remove = , skip = kind, union(kind, c("high", "low")))
+  place <- vctrs::vec_slice(subject$places, row)
+  is_ahead <- direction == "ahead"
   last_run <- min(subject$runs + runs, most_runs)
   reaches <- function(distance) {
-    cut <- shared_bar(axis, place$own + distance) - 1L
+    cut <- shared_bar(axis, place$own + if (is_ahead) distance else -distance) - is_ahead
     for (kind in kinds) {
-      seen <- if (subject$runs < last_run) probe_at(subject, "ahead", kind, cut)$distance[[j]]
+      seen <- if (subject$runs < last_run) probe_at(subject, direction, kind, cut)$distance[[j]]
       if (isTRUE(seen >= distance)) {
+        # What undoes a signal from one bar back does so from any, which halves the runs.
+        if (!is_ahead) {
+          kinds <<- kind
+        }
         return(TRUE)
       }
     }
     FALSE
   }
-  near <- reach$distance[[j]] + 1L
-  far <- axis$last[[place$series]] - place$own
+  near <- known + 1L
+  far <- abs((if (is_ahead) axis$last else axis$first)[[place$series]] - place$own)
   if (near > far || !reaches(near)) {
     return(FALSE)
   }
@@ -287,12 +291,16 @@ dropped_tail <- function(subject) {
   last[places$series] <- places$own
   first[rev(places$series)] <- rev(places$own)
   short <- which(last < axis$last)
+  counts <- (axis$last - last)[short]
   time_of <- function(own) clock[shared_bar(axis, pmax(own[short], 1L))]
+  times <- time_of(axis$last) - time_of(last)
+  # The same few bars over very unlike times are a count, as of visits.
+  is_timed <- length(short) > 0 && (any(counts != counts[[1]]) || max(times) <= 5 * min(times))
   dropped <- subject$dropped
   is_hole <- dropped$own > first[dropped$series] & dropped$own < last[dropped$series]
   list(
-    bars = max(0L, (axis$last - last)[short]),
-    time = if (length(short) > 0) stats::median(time_of(axis$last) - time_of(last)) else 0,
+    bars = max(0L, counts),
+    time = if (isTRUE(is_timed)) stats::median(times) else 0,
     clock = clock,
     has_holes = any(is_hole, na.rm = TRUE)
   )

@@ -185,13 +185,15 @@ probe_targets <- function(subject, targets, is_open, last_run, enough = last_run
   lapply(probes_in(subject, "ahead"), record)
   while (subject$runs < last_run) {
     visits <- rowSums(tried)
-    urgency <- wanted^0.5 / (visits + 1)^2 + 100 * (is_needed & !is_served()) / (visits + 1)^0.1
+    is_waiting <- is_needed & !is_served()
+    urgency <- wanted^0.5 / (visits + 1)^2 + 100 * is_waiting / (visits + 1)^0.1
     urgency[visits >= wanted | is_open[column] %in% FALSE] <- 0
-    if (!any(urgency > 0 & (subject$runs < enough | (is_needed & !is_served())))) {
+    if (!any(urgency > 0 & (subject$runs < enough | is_waiting))) {
       break
     }
     i <- which.max(urgency)
-    choices <- targets[[i]]$kinds %||% usual
+    # A filter may drop the very rows that extreme values were meant to move.
+    choices <- targets[[i]]$kinds %||% union(usual, if (is_waiting[[i]]) "shuffle")
     kind <- choices[[which.min(tried[i, choices])]]
     done <- Filter(function(probe) probe$kind == kind, probes_in(subject, "ahead"))
     free <- setdiff(bars[[i]], vapply(done, `[[`, 1, "cut"))

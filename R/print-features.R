@@ -48,12 +48,13 @@ feature_findings <- function(features, n = Inf) {
 }
 
 # In bars. `horizon` is NA without a measured outcome, and `embargo` covers the finite look-backs.
+# A label that needs no later bar came with its future in `data`, as a date of death does.
 needed_spans <- function(features) {
   is_sound <- features$leakage_free %in% TRUE
   ahead <- features$looks_ahead[features$is_outcome]
   back <- features$looks_back[is_sound]
   list(
-    horizon = if (length(ahead) > 0) max(ahead) else NA,
+    horizon = if (isTRUE(max(ahead, 0) > 0)) max(ahead) else NA,
     embargo = max(0, back[is.finite(back)]),
     unbounded = features$column[is_sound][is.infinite(back)]
   )
@@ -66,8 +67,10 @@ describe_needs <- function(features) {
   }
   horizon <- if (!any(features$is_outcome)) {
     "not measured; build the labels in `make` and name them in `outcome`"
-  } else if (is.na(needs$horizon)) {
+  } else if (anyNA(features$looks_ahead[features$is_outcome])) {
     "not measured, as an outcome could not be judged"
+  } else if (is.na(needs$horizon)) {
+    "not measured, as the outcome's future came with `data`; give the folds `evaluation_times`"
   } else {
     name <- setter(features$is_outcome & features$looks_ahead == needs$horizon)
     if (is.finite(needs$horizon)) {

@@ -33,7 +33,7 @@ rows are in order.}
 the bars of the row's own series. A tsibble's key is the default.}
 
 \item{outcome}{The names of the label columns, a character vector. They may look ahead. Include
-the label's end if \code{make} adds it.}
+the label's end if \code{make} adds it, and the columns of \code{data} that are known only later.}
 
 \item{object}{A feature audit.}
 }
@@ -81,7 +81,8 @@ Rows are traced by their time and series. If those are not columns that tell the
 \item \strong{Revised data.} A figure that was restated, or published later than its row's time.
 \item \strong{A bar's own close.} A predictor may use all of its own bar, so you must act after it.
 \item \strong{Work done outside \code{make}.} Columns that come with \code{data} are taken as known at their row's
-time. Join other tables to \code{data} first, by the time at which they were published.
+time, and means or models that were fitted beforehand as constants. Join other tables to
+\code{data} first, by the time at which they were published.
 \item \strong{Times behind random numbers.} A column that draws them is probed with other values only,
 which misses a use of later times or row counts alone.
 \item \strong{A rare leak that leaves no mark.} A leak that was found is certain. One that touches a few

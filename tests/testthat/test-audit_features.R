@@ -194,6 +194,31 @@ test_that("short series of visits are measured", {
   expect_reach(audit_stocks(visits, make), after = c(1, 0), before = c(0, 2), usual = c(Inf, Inf))
 })
 
+test_that("dropping each last visit for its label does not hide a filter on the number of visits", {
+  skip_without("survival")
+  visits <- with(survival::pbcseq, data.frame(asset = id, date = day, close = bili)[id <= 80, ])
+  keeping <- function(least) {
+    keep <- function(data) dplyr::filter(data, dplyr::n() >= least, !is.na(y), .by = asset)
+    leaks_of(audit_stocks(visits, by_asset(y = lead(close), then = keep), outcome = "y"))
+  }
+  expect_equal(keeping(4), "(rows)")
+  expect_equal(keeping(0), character())
+})
+
+test_that("the window of a signal that seldom fires is measured in full", {
+  skip_without("zoo")
+  make <- by_asset(breakout = close > lag(zoo::rollapplyr(close, 30, max, partial = TRUE)) + 10)
+  expect_reach(audit_stocks(raw, make), breakout = c(0, 30))
+})
+
+test_that("a filter on the label leaves a verdict where the data opens with a gap", {
+  data <- raw_stocks(200)
+  data$volume[1:2] <- NA
+  keep <- function(data) dplyr::filter(data, y > -0.5)
+  make <- by_asset(y = lead(close, 5) / close - 1, past = lag(close), then = keep)
+  expect_equal(audit_stocks(data, make, outcome = "y")$leakage_free, c(TRUE, TRUE))
+})
+
 test_that("columns of every kind are compared", {
   make <- by_asset(
     scaled = scale(close),
