@@ -13,7 +13,8 @@
 #'   if the page cannot be written.
 #' @param title The page's heading, a string.
 #' @param features The result of [audit_features()] for the same data. The page then judges the
-#'   predictors too, and says whether the folds keep the horizon and embargo that it measured.
+#'   predictors too, and says whether the folds keep the horizon and embargo that it measured. Other
+#'   columns of the folds' data, such as those added later, are listed as not judged.
 #' @returns `file`, invisibly.
 #' @family audits
 #' @export
@@ -65,8 +66,10 @@ audit_report <- function(
   parts <- judged_parts(folds, request, call, outcome = enquo(outcome))
   audit <- audit_parts(parts, call)
   settings <- attr(audit, "settings")
-  cover <- if (!is.null(features)) {
-    feature_cover(judged_parts(folds, request, call, with_inner = FALSE), features, call)
+  cover <- NULL
+  if (!is.null(features)) {
+    features <- with_unaudited(features, parts[[1]])
+    cover <- feature_cover(judged_parts(folds, request, call, with_inner = FALSE), features, call)
   }
   page <- html_page(
     title,
@@ -104,8 +107,10 @@ report_verdict <- function(audit, features, cover) {
     findings$sentence[[1]] <- "By the labels and embargo that they were given, the folds are clean."
     findings$tone[[1]] <- "good"
   }
-  findings <- findings[order(match(findings$tone, report_tones)), ]
-  html_verdict(findings$sentence, findings$tone[[1]])
+  # Labels often come with the data, so this is no headline.
+  is_aside <- findings$sentence == unmeasured_horizon
+  ranks <- match(replace(findings$tone, is_aside, "good"), report_tones)
+  html_verdict(findings$sentence[order(ranks)], worst_tone(findings$tone))
 }
 
 features_tone <- function(features) {
@@ -291,7 +296,8 @@ describe_stretches <- function(labels, first, last) {
 
 report_terms <- c(
   Fold = "One trial of a model: it is fitted on the training rows and scored on the test rows.",
-  Label = "What a row predicts, and the time from the prediction until the answer is known.",
+  Predictor = "A value from which the model predicts. It must be known at the prediction time.",
+  Label = "The outcome that a row predicts, and the time from the prediction until it is known.",
   Leakage = paste(
     "Knowledge of the test rows' answers that reaches the model, as when a training label covers",
     "the same time as a test label. It makes scores look better than they will be in use."

@@ -6,6 +6,19 @@ new_span_check <- function(name, tone, sentence, detail = sentence) {
   vctrs::data_frame(name = name, tone = tone, sentence = sentence, detail = detail)
 }
 
+# The feature audit with a row for each column of the folds' data that it has not seen, so that it
+# vouches neither for columns that were added later nor for other data.
+with_unaudited <- function(features, part) {
+  labels <- unlist(lapply(part$binding$sources, `[[`, "reads"))
+  seen <- c(features$column, attr(features, "probing")$given, labels)
+  # Names with a leading dot are other packages' bookkeeping.
+  for (name in grep("^[^.]", setdiff(names(part$data), seen), value = TRUE)) {
+    reason <- "is in the folds' data, but the audited code did not make it"
+    features[nrow(features) + 1, feature_columns] <- list(name, FALSE, NA, NA, NA, reason)
+  }
+  features
+}
+
 feature_cover <- function(parts, features, call) {
   series <- lapply(parts, measured_series, attr(features, "probing"))
   if (any(vapply(series, is.null, NA))) {
@@ -76,13 +89,15 @@ rows_in_folds <- function(counts) {
   )
 }
 
+unmeasured_horizon <- "The labels' horizon was not measured."
+
 horizon_cover <- function(horizon, overlapping, parts, call) {
   cover <- function(...) new_span_check("Horizon", ...)
   if (is.na(horizon)) {
     return(cover(
       "open",
-      "The labels' horizon was not measured.",
-      "Not measured: the audited code does not build a label that could be judged."
+      unmeasured_horizon,
+      "Not measured: the audited code does not build a label from later bars."
     ))
   }
   reach <- if (is.finite(horizon)) {

@@ -39,7 +39,8 @@ it. For an mlr3 resampling, the task: without it, row ids are taken for row numb
 \item{title}{The page's heading, a string.}
 
 \item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the same data. The page then judges the
-predictors too, and says whether the folds keep the horizon and embargo that it measured.}
+predictors too, and says whether the folds keep the horizon and embargo that it measured. Other
+columns of the folds' data, such as those added later, are listed as not judged.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of

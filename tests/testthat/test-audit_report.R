@@ -57,9 +57,19 @@ test_that("the page says whether the folds cover what a feature audit measured",
     page <- report_of(folds, features = features)
     sub('.*?class="verdict (\\w+)">\\s*<p>\\s*<strong>([^<]*).*', "\\1: \\2", page, perl = TRUE)
   }
-  expect_equal(
-    verdict_of(features[1:2, ], horizon = 5, embargo = 8),
-    "good: No leakage in 5 folds."
+  expect_match(verdict_of(features[1:2, ], horizon = 5, embargo = 8), "open: No verdict on 1 of 2")
+  without_high <- purged_kfold(
+    make(raw)[1:5],
+    prediction_times = date,
+    series = asset,
+    horizon = 5,
+    embargo = 8
+  )
+  expect_match(report_of(without_high, features = features[1:2, ]), 'class="verdict good"')
+  unlabelled <- replace(features, "is_outcome", FALSE)
+  expect_match(
+    verdict_of(unlabelled, 80, 40, horizon = 5, splitter = walk_forward),
+    "open: .*the folds are clean"
   )
   expect_match(verdict_of(features, horizon = 4, embargo = 9), "bad: .*not cover .* horizon")
   expect_match(verdict_of(features, horizon = "5 days", embargo = 20), "(bad|open): .*horizon")
