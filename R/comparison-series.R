@@ -132,7 +132,8 @@ at_times <- function(values, own, frame, times, call) {
     stop_input(
       "{.arg benchmark} has no value at {count_of(sum(is.na(found)), 'time')} of {.arg x}:
        {first_few(format_time(times[is.na(found)]))}.",
-      i = "Give it a value at each, or leave them out of {.arg x}.",
+      i = "Times must match exactly, and a period's time is its first bar. A plain vector with a
+           value for each, in time order, needs no times.",
       call = call
     )
   }
