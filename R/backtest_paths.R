@@ -138,6 +138,7 @@ new_paths <- function(layout, part, frames, joined) {
   time <- repeated(restore_times(layout$starts, part$timeline$labels$type))
   # Text comes last, since each garbage collection reads all of it.
   series <- path_series(layout, part)
+  steps <- series_steps(layout, series, part$n)
   series <- if (!is.null(series)) repeated(series)
   id <- rep.int(part$id[line_folds(layout)], n_models)
   if (!is.null(joined$configs)) {
@@ -146,7 +147,12 @@ new_paths <- function(layout, part, frames, joined) {
   own <- list(path = path, id = id, .row = rows, time = time, .series = series)
   columns <- c(own, given)
   names(columns) <- make.unique(names(columns), sep = "_")
-  tibble::new_tibble(compact(columns), nrow = length(path), class = "purgefold_paths")
+  tibble::new_tibble(
+    compact(columns),
+    nrow = length(path),
+    terms = list(steps = steps),
+    class = "purgefold_paths"
+  )
 }
 
 # vctrs would build an index as long as the result, and the methods of `rep()` a copy.

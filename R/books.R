@@ -146,3 +146,38 @@ check_book <- function(book, periods, rows, strategy, call) {
   }
   is_followed
 }
+
+# The user's rows numbered by series and then time, or NULL if series are not told apart.
+# With it, the rows that are later filtered out of paths can be told from holidays.
+series_steps <- function(layout, series, n) {
+  if (is.null(series) || is.logical(series)) {
+    if (anyDuplicated(layout$starts) > 0) {
+      return(NULL)
+    }
+    series <- logical(length(layout$rows))
+  }
+  steps <- rep.int(NA_integer_, n)
+  steps[layout$rows[order(vctrs::vec_group_id(series), method = "radix")]] <- seq_along(series)
+  steps
+}
+
+# Whether no series has lost rows between the `rows` that it kept. Whether it was held over them
+# cannot be known, unless no two neighbours are left: then the rows were thinned to rebalance on.
+check_unbroken <- function(book, rows, paths, cost, call) {
+  steps <- attr(paths, "terms", exact = TRUE)$steps
+  if (is.null(steps) || !is.numeric(rows) || length(rows) >= sum(!is.na(steps))) {
+    return(TRUE)
+  }
+  moves <- diff(steps[match(rows, seq_along(steps))])[diff(book$series) == 0]
+  is_broken <- any(moves > 1, na.rm = TRUE) && any(moves == 1, na.rm = TRUE)
+  if (is_broken && cost > 0) {
+    stop_input(
+      "Rows were filtered out in the midst of a series, so the trades that {.arg cost} is paid on
+       are not known.",
+      i = "Keep them. A weight of 0 closes a position, as in {.code weights = (.pred > 0) / 4}, and
+           a return of 0 holds it for no gain.",
+      call = call
+    )
+  }
+  !is_broken
+}

@@ -5,7 +5,16 @@ own_columns <- c("path", "time", "return", "turnover")
 # Grouping by time, to work across a bar's rows, does not make each bar a model.
 path_keys <- function(paths) {
   groups <- setdiff(names(attr(paths, "groups")), c(".rows", "path", "time", ".row"))
+  groups <- Filter(function(name) !tells_time(paths[[name]], paths$time), groups)
   intersect(union(groups, ".config"), names(paths))
+}
+
+# Whether a column is `time` by another name, or its date in some zone.
+tells_time <- function(column, time) {
+  if (inherits(column, "Date") && inherits(time, "POSIXct")) {
+    return(isTRUE(all(abs(bare(time) / 86400 - bare(column) - 0.5) <= 1.5)))
+  }
+  identical(class(column), class(time)) && isTRUE(all(column == time))
 }
 
 return_keys <- function(returns) {
@@ -56,6 +65,9 @@ return_groups <- function(returns, arg, call) {
   }
   times <- path_times(returns, arg, call)
   groups <- path_groups(returns, return_keys(returns), arg, call)
+  if (all(lengths(groups$loc) == 1) && vctrs::vec_unique_count(returns$time) > 1) {
+    check_no_keys(return_keys(returns), arg, call)
+  }
   groups$loc <- lapply(groups$loc, function(lines) {
     own <- sortable_times(gather_times(times$values, lines), times$type)
     if (!is.unsorted(own, strictly = TRUE)) {
@@ -67,6 +79,18 @@ return_groups <- function(returns, arg, call) {
     lines[order(own, method = "radix")]
   })
   groups
+}
+
+# For a table whose every row would be a model, as with the row names of a file that was read.
+check_no_keys <- function(keys, arg, call) {
+  if (length(keys) > 0) {
+    stop_input(
+      "Told apart by {.field {keys}}, each period of {.arg {arg}} is a model of its own.",
+      i = "The groups, and the columns before {.field path}, name the model. Ungroup or move the
+           others.",
+      call = call
+    )
+  }
 }
 
 path_times <- function(table, arg, call) {

@@ -14,14 +14,17 @@
 #' | without | the mean over its series of each one's compounded return | `NA` |
 #'
 #' A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-#' too. So close a position with a weight of 0, not by dropping its rows. Without weights, the
-#' series that have a row in a period share all the capital. A missing return or weight makes its
-#' period's return missing.
+#' too. So close a position with a weight of 0: where rows were filtered out in the midst of a
+#' series, its trades are not known, and `cost` is refused. Keeping only the bars on which you
+#' rebalance is fine. Without weights, the series that have a row in a period share all the
+#' capital. A missing weight, or a missing return of something held, makes its period's return
+#' missing.
 #'
 #' @section Models:
 #' A model is a `.config` within the dplyr groups. To score several sets of paths together, stack
 #' them and group by what tells them apart: a row that occurs twice in one path is an error. Groups
-#' of `path` or `time` make no models, so you can group by them to set weights across a bar.
+#' of `path`, `time` or its date make no models, so you can group by them to set weights across a
+#' bar. To lag within each series without making it a model, use `mutate()` and then `ungroup()`.
 #'
 #' @section Series and periods:
 #' If four markets close at four times, a day has four bars, and compounding them would make four
@@ -33,11 +36,12 @@
 #' periods start at midnight in the times' own zone. `I(n)` cuts numeric times at multiples of `n`.
 #'
 #' @param paths The result of [backtest_paths()], which dplyr verbs may have changed.
-#' @param returns An expression of the paths' columns that gives a number for each row. As in
-#'   `dplyr::mutate()`, it is worked out within any groups. Reach other data through `.row`.
+#' @param returns An expression of the paths' columns that gives a number for each row. On grouped
+#'   paths it is worked out within each group of each model and path. Reach other data through
+#'   `.row`.
 #' @param ... Must be empty.
 #' @param weights `NULL`, or an expression that gives each row's position as a share of capital,
-#'   negative if short. One number serves all rows.
+#'   negative if short. `TRUE` is 1, and one number serves all rows.
 #' @param series An expression that names each row's series, by default that of the folds. `FALSE`
 #'   takes each bar as one step of the whole portfolio, which earns the mean of its rows.
 #' @param period `NULL` for one bar, or a [span][purgefold-rules] such as `"1 day"` or `5`.
@@ -45,7 +49,7 @@
 #'   `weights`, and on a panel `series`.
 #' @returns A tibble of class `purgefold_returns`. The columns before `path` name the model. `time`
 #'   is that of the period's first bar, and `return` is net of costs. `turnover` is `NA` without
-#'   `weights`, or on a panel without `series`.
+#'   `weights`, on a panel without `series`, or where rows were filtered out of a series.
 #' @family backtests
 #' @export
 #' @examples
@@ -97,9 +101,9 @@ new_strategy <- function(returns, weights, series, period, cost, call) {
 
 portfolio_returns <- function(paths, strategy, compound, arg, call) {
   check_paths(paths, arg, call)
-  rows <- read_strategy(paths, strategy, call)
   times <- path_times(paths, arg, call)
   groups <- path_groups(paths, path_keys(paths), arg, call)
+  rows <- read_strategy(within_paths(paths), strategy, call)
   shelf <- open_books(paths, groups$loc, times, rows$series, arg, call)
   periods <- book_periods(shelf$books, strategy$period, call)
   is_followed <- unlist(Map(
@@ -111,6 +115,13 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
     list(call)
   ))
   in_book <- function(i) groups$loc[[i]][shelf$books[[shelf$index[[i]]]]$order]
+  if (!is.null(rows$weights)) {
+    kept <- lapply(match(seq_along(shelf$books), shelf$index), function(i) {
+      paths[[".row"]][in_book(i)]
+    })
+    is_followed <- is_followed &
+      unlist(Map(check_unbroken, shelf$books, kept, list(paths), strategy$cost, list(call)))
+  }
   # A model's other paths are much like its first.
   is_doubted <- !is.null(Find(
     function(i) warn_of_rows(shelf$books[[shelf$index[[i]]]], rows$returns[in_book(i)]),
@@ -146,6 +157,10 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
 # Each period's `return` before costs, and `turnover`.
 book_returns <- function(book, periods, returns, weights, compound) {
   if (!is.null(weights)) {
+    # To hold nothing earns nothing, even where the return is not known.
+    if (anyNA(returns)) {
+      returns[which(weights == 0)] <- 0
+    }
     return(weighted_returns(book, periods, returns, weights))
   }
   gains <- equal_weight_returns(book, periods, returns, compound)
@@ -211,7 +226,7 @@ read_strategy <- function(paths, strategy, call) {
       i = "Say what each row earns, as in {.code sign(.pred) * data$next_return[.row]}.",
       call = call
     )
-  weights <- path_numbers(strategy$weights, paths, "weights", call, recycles = TRUE)
+  weights <- path_numbers(strategy$weights, paths, "weights", call, is_position = TRUE)
   if (is.null(weights) && strategy$cost > 0) {
     stop_input(
       "{.arg cost} is paid on changes of weight, and there are no {.arg weights}.",
@@ -236,28 +251,52 @@ read_strategy <- function(paths, strategy, call) {
   )
 }
 
-# Within dplyr's groups, unless the expression gives values for the whole table.
-eval_in_paths <- function(quosure, paths, arg, call) {
-  by_group <- if (inherits(paths, c("grouped_df", "rowwise_df")) && rlang::quo_is_call(quosure)) {
-    rlang::check_installed("dplyr", "to work on grouped paths.")
-    tryCatch(dplyr::mutate(paths, .value = !!quosure)[[".value"]], error = function(error) NULL)
+# A group of one bar or series would otherwise hold its rows in every model and path.
+within_paths <- function(paths) {
+  if (!inherits(paths, "grouped_df")) {
+    return(paths)
   }
-  by_group %||% eval_column(quosure, paths, arg, call)
+  rlang::check_installed("dplyr", "to work on grouped paths.")
+  columns <- c(dplyr::group_vars(paths), intersect(".config", names(paths)), "path")
+  dplyr::grouped_df(paths, unique(columns))
 }
 
-path_numbers <- function(quosure, paths, arg, call, recycles = FALSE) {
+# Within dplyr's groups, unless the expression gives values for the whole table.
+eval_in_paths <- function(quosure, paths, arg, call) {
+  if (!inherits(paths, c("grouped_df", "rowwise_df")) || !rlang::quo_is_call(quosure)) {
+    return(eval_column(quosure, paths, arg, call))
+  }
+  is_whole <- FALSE
+  noting_size <- function(values) {
+    is_whole <<- is.null(values) || length(values) == nrow(paths)
+    values
+  }
+  rlang::try_fetch(
+    dplyr::mutate(paths, .value = (!!noting_size)(!!quosure))[[".value"]],
+    error = function(error) {
+      if (!is_whole) {
+        cause <- error$parent %||% error
+        stop_input("Cannot compute {.arg {arg}} in each group.", parent = cause, call = call)
+      }
+      eval_column(quosure, paths, arg, call)
+    }
+  )
+}
+
+path_numbers <- function(quosure, paths, arg, call, is_position = FALSE) {
   values <- eval_in_paths(quosure, paths, arg, call)
   if (is.null(values)) {
     return(NULL)
   }
-  if (!is.numeric(values) || inherits(values, c("integer64", "Period", "Duration"))) {
+  is_number <- is.numeric(values) && !inherits(values, c("integer64", "Period", "Duration"))
+  if (!is_number && !(is_position && is.logical(values))) {
     stop_input(
       "{.arg {arg}} must be numbers, not {describe(values)}.",
       i = if (is.logical(values)) "Use {.fn as.double} on a logical vector.",
       call = call
     )
   }
-  if (recycles && length(values) == 1) {
+  if (is_position && length(values) == 1) {
     values <- rep.int(values, nrow(paths))
   }
   check_path_length(values, paths, arg, call)

@@ -133,7 +133,7 @@ test_that("bad arguments are refused", {
     refusal(path_returns(paths))
     refusal(path_returns(path_returns(paths, .pred), return))
     refusal(path_returns(paths[0, ], .pred))
-    refusal(path_returns(paths, .pred, weights = .pred > 0))
+    refusal(path_returns(paths, .pred > 0))
     refusal(path_returns(paths, .pred, cost = 0.001))
     refusal(path_returns(paths, .pred, weights = 1, cost = 0.001))
     refusal(path_returns(paths, .pred, cost = -1))
@@ -172,4 +172,58 @@ test_that("expressions are worked out within the groups", {
   expect_equal(path_returns(by_bar, .pred, weights = 1 / dplyr::n())$return, equal)
   expect_equal(path_returns(by_bar, 2 * paths$.pred)$return, 2 * equal)
   expect_input_error(path_returns(by_bar, 2 * mistyped), "Cannot compute")
+})
+
+test_that("a group never reaches across models or paths, nor gives way to the whole table", {
+  skip_without("dplyr")
+  set.seed(1)
+  paths <- noise_paths(12, 2)
+  by_bar <- dplyr::group_by(paths, time)
+  expect_equal(path_returns(by_bar, .pred, weights = 1 / dplyr::n())$return, paths$.pred)
+  by_series <- dplyr::group_by(paths, asset = "a")
+  lagged <- path_returns(by_series, .pred, weights = dplyr::lag(.pred, default = 0))
+  expect_equal(lagged$return[lagged$time == 1], rep(0, 6))
+  expect_input_error(
+    path_returns(by_bar, .pred, weights = cut(.pred, quantile(.pred), labels = FALSE)),
+    "in each group"
+  )
+})
+
+test_that("a group of dates, or a column of row numbers, does not make each bar a model", {
+  skip_without("dplyr")
+  set.seed(1)
+  panel <- ragged_panel(4)
+  closes <- new_york(paste(panel$date, "18:00")) + 3600 * match(panel$asset, letters)
+  for (times in list(panel$date, closes)) {
+    paths <- timed_path(times, panel$earned, series = panel$asset)
+    by_date <- dplyr::group_by(paths, date = panel$date[.row])
+    returns <- path_returns(by_date, .pred, weights = 1 / dplyr::n(), period = "1 day")
+    expect_named(returns, c("path", "time", "return", "turnover"))
+    expect_equal(returns$return, as.double(tapply(panel$earned, panel$date, mean)))
+  }
+  by_month <- dplyr::group_by(returns, month = lubridate::floor_date(as.Date(time), "month"))
+  expect_identical(nrow(path_metrics(by_month)), dplyr::n_groups(by_month))
+  expect_input_error(path_metrics(cbind(X = seq_len(nrow(returns)), returns)), "model of its own")
+})
+
+test_that("rows filtered out of a series are not taken for holidays", {
+  set.seed(1)
+  panel <- ragged_panel()
+  paths <- timed_path(panel$date, panel$earned, series = panel$asset)
+  earn <- function(rows, ...) path_returns(rows, .pred, weights = 0.2, ...)
+  for (whole in list(paths, one_path(rnorm(50, sd = 0.01)))) {
+    long <- whole[whole$.pred > 0, ]
+    expect_input_error(earn(long, cost = 0.001), "filtered out")
+    expect_true(all(is.na(earn(long)$turnover)))
+  }
+  is_monday <- as.POSIXlt(paths$time)$wday == 1
+  for (kept in list(paths$.series != "b", paths$time > days(30), is_monday)) {
+    entries <- 0.2 * length(unique(paths$.series[kept]))
+    expect_equal(sum(earn(paths[kept, ], cost = 0.001)$turnover), entries)
+  }
+})
+
+test_that("a position can be logical, and one of nothing needs no return", {
+  returns <- path_returns(one_path(c(0.1, NA, 0.2)), .pred, weights = !is.na(.pred), cost = 0.01)
+  expect_equal(returns$return, c(0.09, -0.01, 0.19))
 })
