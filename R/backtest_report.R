@@ -40,12 +40,13 @@ backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchma
     noting_warnings(listen(compare_returns(returns, benchmark, call)))
   }
   terms <- known_terms(returns)
+  scored <- new_scored(returns, "returns", call)
   doubts <- c(
     if (isTRUE(terms$is_doubted)) "The rows' returns looked like prices or overlapping labels.",
     summary$warnings,
-    comparison$warnings
+    comparison$warnings,
+    noting_warnings(warn_of_ruin(scored))$warnings
   )
-  scored <- new_scored(returns, "returns", call)
   n_panels <- min(ncol(tables[[1]]$returns), most_panels)
   page <- html_page(
     title,

@@ -56,6 +56,7 @@ summarise_paths <- function(tables, periods_per_year, call) {
     )
   }
   Find(function(returns) warn_if_not_returns(returns, "returns"), trials)
+  warn_of_year(tables[[1]]$time, periods_per_year)
   judged <- vctrs::vec_rbind(!!!map_with_progress(trials, judge_best, "Judging paths"))
   scale <- sqrt(periods_per_year %||% 1)
   tibble::tibble(

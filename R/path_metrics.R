@@ -8,7 +8,8 @@
 #' @param returns,weights,series,period,cost For paths only: see [path_returns()]. Paths need
 #'   `returns`.
 #' @param ... Must be empty.
-#' @param periods_per_year The number of periods in a year, or `NULL` to annualise nothing.
+#' @param periods_per_year The number of periods in a year, or `NULL` to annualise nothing. A number
+#'   that the dates contradict warns.
 #' @param compound `TRUE` compounds the returns. `FALSE` adds them, as for profits or log returns;
 #'   given paths, it adds them within a period too.
 #' @returns `path_metrics()` returns a tibble with a row for each model and path:
@@ -57,12 +58,44 @@ path_metrics <- function(
   check_given("paths", call)
   check_periods_per_year(periods_per_year, call)
   strategy <- new_strategy(enquo(returns), enquo(weights), enquo(series), period, cost, call)
-  measure_paths(read_scored(paths, strategy, compound, "paths", call), periods_per_year, compound)
+  scored <- read_scored(paths, strategy, compound, "paths", call)
+  warn_of_year(scored$table$time[scored$lines[[1]]], periods_per_year)
+  measure_paths(scored, periods_per_year, compound)
 }
 
 check_periods_per_year <- function(periods_per_year, call) {
   if (!is.null(periods_per_year)) {
     check_number(periods_per_year, "periods_per_year", call, periods_per_year > 0, "above zero")
+  }
+}
+
+# `times` are one path's, ascending. Nights, weekends and holes stay within the factor of 2.
+warn_of_year <- function(times, periods_per_year) {
+  if (is.null(periods_per_year) || length(times) < 4 || !inherits(times, c("Date", "POSIXct"))) {
+    return(invisible())
+  }
+  gaps <- diff(bare(times)) / if (inherits(times, "Date")) 1 else 86400
+  least <- 365 * length(gaps) / max(sum(gaps), 7)
+  most <- 365 / stats::median(gaps)
+  if (periods_per_year < least / 2 || periods_per_year > 2 * max(least, most)) {
+    warn_purgefold(
+      "{.arg periods_per_year} is {big_number(periods_per_year)}, but these periods come about
+       {big_number(signif(least, 2))} times a year.",
+      i = "Annual figures need the number of the returns' own periods in a year."
+    )
+  }
+}
+
+# One ruin can be real. Several on a path suggest another unit.
+warn_of_ruin <- function(scored) {
+  is_ruin <- scored$table[["return"]] < -1
+  count <- function(lines) sum(is_ruin[lines], na.rm = TRUE)
+  if (any(is_ruin, na.rm = TRUE) && any(vapply(scored$lines, count, 1L) > 2)) {
+    warn_purgefold(
+      "Several periods lose more than all the capital.",
+      i = "Returns, weights and costs are shares: 1% is 0.01. To add profits up, write
+           {.code compound = FALSE}."
+    )
   }
 }
 
@@ -80,19 +113,22 @@ read_scored <- function(x, strategy, compound, arg, call) {
     cost = strategy$cost > 0
   )
   if (!inherits(x, "purgefold_returns") && (any(is_given) || !is_returns(x))) {
-    return(new_scored(portfolio_returns(x, strategy, compound, arg, call), arg, call))
-  }
-  if (any(is_given)) {
+    scored <- new_scored(portfolio_returns(x, strategy, compound, arg, call), arg, call)
+  } else if (any(is_given)) {
     stop_input(
       "{.arg {arg}} holds returns already, so {.arg {names(which(is_given))}} cannot apply.",
       i = "Give that to {.fn path_returns}.",
       call = call
     )
+  } else {
+    scored <- new_scored(x, arg, call)
+    for (lines in scored$lines[!duplicated(model_names(scored$keys))]) {
+      returns <- as.double(x[["return"]][lines])
+      if (warn_if_not_returns(matrix(returns[is.finite(returns)]), arg)) break
+    }
   }
-  scored <- new_scored(x, arg, call)
-  for (lines in scored$lines[!duplicated(model_names(scored$keys))]) {
-    returns <- as.double(x[["return"]][lines])
-    if (warn_if_not_returns(matrix(returns[is.finite(returns)]), arg)) break
+  if (compound) {
+    warn_of_ruin(scored)
   }
   scored
 }

@@ -123,3 +123,23 @@ test_that("rounding error is no variation, gain or drawdown", {
     0
   )
 })
+
+test_that("a year that the dates contradict warns, and nights and weekends do not", {
+  set.seed(1)
+  earned <- function(times) path_returns(timed_path(times, rnorm(length(times), sd = 0.01)), .pred)
+  weekdays <- days(0:199)[0:199 %% 7 < 5]
+  monthly <- earned(seq(days(0), by = "month", length.out = 24))
+  expect_warning(path_metrics(monthly, periods_per_year = 252), "about 12 times")
+  expect_warning(backtest_summary(monthly, periods_per_year = 252), class = "purgefold_warning")
+  expect_warning(path_metrics(earned(weekdays), periods_per_year = 12), "about 260 times")
+  expect_no_warning(path_metrics(monthly, periods_per_year = 12))
+  expect_no_warning(path_metrics(earned(weekdays), periods_per_year = 252))
+  session <- earned(new_york("2024-03-04 09:30") + 60 * 1:390)
+  expect_no_warning(path_metrics(session, periods_per_year = 252 * 390))
+})
+
+test_that("percentages warn where they are compounded", {
+  paths <- one_path(c(1.2, -1.5, 0.3, -2, 2.5, -1.1))
+  expect_warning(path_metrics(paths, .pred), "all the capital", class = "purgefold_warning")
+  expect_no_warning(path_metrics(paths, .pred, compound = FALSE))
+})
