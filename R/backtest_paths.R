@@ -138,7 +138,7 @@ new_paths <- function(layout, part, frames, joined) {
   time <- repeated(restore_times(layout$starts, part$timeline$labels$type))
   # Text comes last, since each garbage collection reads all of it.
   series <- path_series(layout, part)
-  steps <- series_steps(layout, series, part$n)
+  terms <- new_path_terms(layout, series, part$n)
   series <- if (!is.null(series)) repeated(series)
   id <- rep.int(part$id[line_folds(layout)], n_models)
   if (!is.null(joined$configs)) {
@@ -150,7 +150,7 @@ new_paths <- function(layout, part, frames, joined) {
   tibble::new_tibble(
     compact(columns),
     nrow = length(path),
-    terms = list(steps = steps),
+    purgefold_terms = terms,
     class = "purgefold_paths"
   )
 }

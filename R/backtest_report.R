@@ -215,7 +215,7 @@ comparison_section <- function(comparison) {
 
 # What `path_returns()` was told, unless some of these returns did not come from that call.
 known_terms <- function(returns) {
-  terms <- attr(returns, "terms", exact = TRUE)
+  terms <- attr(returns, "purgefold_terms", exact = TRUE)
   own <- returns[["return"]]
   if (is.list(terms) && (identical(own, terms$return) || all(own %in% terms$return))) terms
 }

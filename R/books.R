@@ -147,35 +147,62 @@ check_book <- function(book, periods, rows, strategy, call) {
   is_followed
 }
 
-# The user's rows numbered by series and then time, or NULL if series are not told apart.
-# With it, the rows that are later filtered out of paths can be told from holidays.
-series_steps <- function(layout, series, n) {
-  if (is.null(series) || is.logical(series)) {
-    if (anyDuplicated(layout$starts) > 0) {
-      return(NULL)
-    }
-    series <- logical(length(layout$rows))
+# Without weights, the series that have a row in a period share all the capital. A period that is
+# too short, or whose midnight parts the markets' Friday, hands it to a few of them.
+warn_of_turns <- function(book, periods) {
+  if (book$series[[length(book$series)]] == 1 || keeps_same_hours(book)) {
+    return(invisible())
   }
+  turns <- vctrs::vec_unique(
+    vctrs::data_frame(series = book$series, bars = periods$period[book$bars])
+  )
+  n <- length(periods$starts)
+  if (count_clashes(turns, as.double(seq_len(n)))$handovers > n / 10) {
+    warn_purgefold(
+      "Many periods share no series with the next, and each gives its own all the capital.",
+      i = "Give a {.arg period}, and times in a zone, in which each series has its turn. Or give
+           {.arg weights}."
+    )
+  }
+}
+
+# What paths keep so that rows filtered out of them can be told from holidays. `steps` numbers the
+# user's rows by series and then time or, `by_bar` where the series are not known, by bar.
+new_path_terms <- function(layout, series, n) {
+  by_bar <- is.null(series) || is.logical(series)
   steps <- rep.int(NA_integer_, n)
-  steps[layout$rows[order(vctrs::vec_group_id(series), method = "radix")]] <- seq_along(series)
-  steps
+  if (by_bar) {
+    steps[layout$rows] <- vctrs::vec_identify_runs(layout$starts)
+  } else {
+    steps[layout$rows[order(vctrs::vec_group_id(series), method = "radix")]] <- seq_along(series)
+  }
+  list(steps = steps, by_bar = by_bar)
 }
 
 # Whether no series has lost rows between the `rows` that it kept. Whether it was held over them
 # cannot be known, unless no two neighbours are left: then the rows were thinned to rebalance on.
 check_unbroken <- function(book, rows, paths, cost, call) {
-  steps <- attr(paths, "terms", exact = TRUE)$steps
-  if (is.null(steps) || !is.numeric(rows) || length(rows) >= sum(!is.na(steps))) {
+  terms <- attr(paths, "purgefold_terms", exact = TRUE)
+  if (!is.numeric(rows) || length(rows) >= sum(!is.na(terms$steps))) {
     return(TRUE)
   }
-  moves <- diff(steps[match(rows, seq_along(steps))])[diff(book$series) == 0]
-  is_broken <- any(moves > 1, na.rm = TRUE) && any(moves == 1, na.rm = TRUE)
+  steps <- terms$steps[match(rows, seq_along(terms$steps))]
+  if (anyNA(steps)) {
+    return(TRUE)
+  }
+  moves <- diff(steps)[diff(book$series) == 0]
+  has_lost <- sum(terms$steps >= min(steps) & terms$steps <= max(steps), na.rm = TRUE) >
+    length(rows)
+  is_broken <- has_lost && any(moves > 1) && any(moves == 1)
   if (is_broken && cost > 0) {
     stop_input(
       "Rows were filtered out in the midst of a series, so the trades that {.arg cost} is paid on
        are not known.",
       i = "Keep them. A weight of 0 closes a position, as in {.code weights = (.pred > 0) / 4}, and
            a return of 0 holds it for no gain.",
+      i = if (terms$by_bar && has_ties(book)) {
+        "If these are holidays, give {.arg series} to {.fn backtest_paths} already."
+      },
       call = call
     )
   }

@@ -13,7 +13,7 @@ reclass <- function(x, template) {
   own <- intersect(class(template), names(needed_columns))[[1]]
   is_whole <- all(needed_columns[[own]] %in% names(x))
   class(x) <- c(if (is_whole) own, setdiff(class(x), own))
-  attr(x, "terms") <- if (is_whole) attr(template, "terms", exact = TRUE)
+  attr(x, "purgefold_terms") <- if (is_whole) attr(template, "purgefold_terms", exact = TRUE)
   x
 }
 

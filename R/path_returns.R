@@ -121,6 +121,8 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
     })
     is_followed <- is_followed &
       unlist(Map(check_unbroken, shelf$books, kept, list(paths), strategy$cost, list(call)))
+  } else if (!is.null(strategy$period)) {
+    warn_of_turns(shelf$books[[1]], periods[[1]])
   }
   # A model's other paths are much like its first.
   is_doubted <- !is.null(Find(
@@ -176,12 +178,13 @@ warn_of_rows <- function(book, returns) {
   warn_if_not_returns(matrix(returns[is.finite(returns)]), "returns")
 }
 
-# `terms` keeps the returns that it describes, so that a report can tell if they were changed.
+# The terms keep the returns that they describe, so that a report can tell if those were changed.
+# An attribute named `terms` would make base R take the table for a model frame.
 new_returns <- function(keys, time, return, turnover, strategy, is_doubted) {
   tibble::new_tibble(
     c(keys, list(time = time, return = return, turnover = turnover)),
     nrow = length(return),
-    terms = list(
+    purgefold_terms = list(
       cost = strategy$cost,
       period = strategy$period,
       is_doubted = is_doubted,

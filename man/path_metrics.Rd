@@ -48,7 +48,8 @@ path_metrics(
 
 \item{...}{Must be empty.}
 
-\item{periods_per_year}{The number of periods in a year, or \code{NULL} to annualise nothing.}
+\item{periods_per_year}{The number of periods in a year, or \code{NULL} to annualise nothing. A number
+that the dates contradict warns.}
 
 \item{compound}{\code{TRUE} compounds the returns. \code{FALSE} adds them, as for profits or log returns;
 given paths, it adds them within a period too.}

@@ -17,13 +17,14 @@ path_returns(
 \arguments{
 \item{paths}{The result of \code{\link[=backtest_paths]{backtest_paths()}}, which dplyr verbs may have changed.}
 
-\item{returns}{An expression of the paths' columns that gives a number for each row. As in
-\code{dplyr::mutate()}, it is worked out within any groups. Reach other data through \code{.row}.}
+\item{returns}{An expression of the paths' columns that gives a number for each row. On grouped
+paths it is worked out within each group of each model and path. Reach other data through
+\code{.row}.}
 
 \item{...}{Must be empty.}
 
 \item{weights}{\code{NULL}, or an expression that gives each row's position as a share of capital,
-negative if short. One number serves all rows.}
+negative if short. \code{TRUE} is 1, and one number serves all rows.}
 
 \item{series}{An expression that names each row's series, by default that of the folds. \code{FALSE}
 takes each bar as one step of the whole portfolio, which earns the mean of its rows.}
@@ -36,7 +37,7 @@ takes each bar as one step of the whole portfolio, which earns the mean of its r
 \value{
 A tibble of class \code{purgefold_returns}. The columns before \code{path} name the model. \code{time}
 is that of the period's first bar, and \code{return} is net of costs. \code{turnover} is \code{NA} without
-\code{weights}, or on a panel without \code{series}.
+\code{weights}, on a panel without \code{series}, or where rows were filtered out of a series.
 }
 \description{
 Gives one return for each model, path and period, from the returns of the paths' rows.
@@ -54,15 +55,18 @@ ten times. Returns that look like such labels, or like prices, warn.\tabular{lll
 
 
 A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-too. So close a position with a weight of 0, not by dropping its rows. Without weights, the
-series that have a row in a period share all the capital. A missing return or weight makes its
-period's return missing.
+too. So close a position with a weight of 0: where rows were filtered out in the midst of a
+series, its trades are not known, and \code{cost} is refused. Keeping only the bars on which you
+rebalance is fine. Without weights, the series that have a row in a period share all the
+capital. A missing weight, or a missing return of something held, makes its period's return
+missing.
 }
 \section{Models}{
 
 A model is a \code{.config} within the dplyr groups. To score several sets of paths together, stack
 them and group by what tells them apart: a row that occurs twice in one path is an error. Groups
-of \code{path} or \code{time} make no models, so you can group by them to set weights across a bar.
+of \code{path}, \code{time} or its date make no models, so you can group by them to set weights across a
+bar. To lag within each series without making it a model, use \code{mutate()} and then \code{ungroup()}.
 }
 
 \section{Series and periods}{

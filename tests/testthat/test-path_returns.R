@@ -216,6 +216,10 @@ test_that("rows filtered out of a series are not taken for holidays", {
     expect_input_error(earn(long, cost = 0.001), "filtered out")
     expect_true(all(is.na(earn(long)$turnover)))
   }
+  unnamed <- timed_path(panel$date, panel$earned)
+  late <- function(kept) earn(unnamed[kept, ], series = panel$asset[.row], cost = 0.001)
+  expect_input_error(late(unnamed$.pred > 0), "filtered out")
+  expect_false(anyNA(late(unnamed$time > days(30))$turnover))
   is_monday <- as.POSIXlt(paths$time)$wday == 1
   for (kept in list(paths$.series != "b", paths$time > days(30), is_monday)) {
     entries <- 0.2 * length(unique(paths$.series[kept]))
@@ -226,4 +230,28 @@ test_that("rows filtered out of a series are not taken for holidays", {
 test_that("a position can be logical, and one of nothing needs no return", {
   returns <- path_returns(one_path(c(0.1, NA, 0.2)), .pred, weights = !is.na(.pred), cost = 0.01)
   expect_equal(returns$return, c(0.09, -0.01, 0.19))
+})
+
+test_that("a period that the series take in turns warns", {
+  set.seed(1)
+  panel <- expand.grid(hour = c(6, 16, 21), date = days(0:69)[0:69 %% 7 < 5])
+  closes <- as.POSIXct(paste0(panel$date, " ", panel$hour, ":00"), tz = "UTC")
+  earn <- function(zone, period, ...) {
+    paths <- timed_path(
+      lubridate::with_tz(closes, zone),
+      rnorm(150, sd = 0.01),
+      series = panel$hour
+    )
+    path_returns(paths, .pred, period = period, ...)
+  }
+  expect_no_warning(earn("UTC", "1 day"))
+  expect_warning(earn("UTC", "12 hours"), "share no series", class = "purgefold_warning")
+  expect_warning(earn("Europe/Moscow", "1 day"), "share no series")
+  expect_no_warning(earn("Europe/Moscow", "1 day", weights = 1 / 3))
+})
+
+test_that("base R takes paths and returns for plain data", {
+  paths <- one_path(c(0.1, -0.1, 0.2))
+  expect_equal(model.matrix(~ abs(.pred), paths)[, 2], abs(paths$.pred), ignore_attr = TRUE)
+  expect_identical(dim(model.matrix(~ log(time), path_returns(paths, .pred))), c(3L, 2L))
 })
