@@ -133,6 +133,14 @@ cpp_are_derived <- function(vectors) {
     .Call(`_purgefold_cpp_are_derived`, vectors)
 }
 
+cpp_repeat_numbers <- function(values, times) {
+    .Call(`_purgefold_cpp_repeat_numbers`, values, times)
+}
+
+cpp_place_numbers <- function(pieces, lines, size) {
+    .Call(`_purgefold_cpp_place_numbers`, pieces, lines, size)
+}
+
 cpp_path_lines <- function(places, ranks, paths) {
     .Call(`_purgefold_cpp_path_lines`, places, ranks, paths)
 }

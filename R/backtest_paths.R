@@ -131,9 +131,9 @@ new_paths <- function(layout, part, frames, joined) {
   n_models <- max(length(joined$configs), 1L)
   repeated <- function(x) repeat_values(x, layout$n_paths * n_models)
   given <- lapply(rlang::set_names(setdiff(names(frames[[1]]), ".row")), function(name) {
-    if (name != ".config") vctrs::list_unchop(lapply(frames, `[[`, name), indices = joined$lines)
+    if (name != ".config") place_values(lapply(frames, `[[`, name), joined$lines)
   })
-  path <- rep.int(rep(seq_len(layout$n_paths), each = length(layout$rows)), n_models)
+  path <- repeat_values(rep(seq_len(layout$n_paths), each = length(layout$rows)), n_models)
   rows <- repeated(layout$rows)
   time <- repeated(restore_times(layout$starts, part$timeline$labels$type))
   # Text comes last, since each garbage collection reads all of it.
@@ -157,9 +157,23 @@ new_paths <- function(layout, part, frames, joined) {
 
 # vctrs would build an index as long as the result, and the methods of `rep()` a copy.
 repeat_values <- function(x, times) {
-  values <- rep.int(bare(x), times)
+  values <- bare(x)
+  values <- if (is.numeric(values) && length(times) == 1) {
+    repeat_numbers(values, times)
+  } else {
+    rep.int(values, times)
+  }
   attributes(values) <- attributes(unname(x))
   if (isS4(x)) asS4(values) else values
+}
+
+# The `pieces` are of one type already.
+place_values <- function(pieces, lines) {
+  if (all(vapply(pieces, function(piece) is.null(attributes(piece)) && is.numeric(piece), NA))) {
+    place_numbers(pieces, lines)
+  } else {
+    vctrs::list_unchop(pieces, indices = lines)
+  }
 }
 
 # FALSE says that all rows share their bars.

@@ -15,6 +15,14 @@ join_paths <- function(batches, n, block, n_models) {
   with_engine(cpp_join_paths(batches, n, block, n_models))
 }
 
+# `rep.int()` and `vctrs::list_unchop()` for plain numbers of one type, into memory that is quicker
+# to fill. The `lines` must hold each position once.
+repeat_numbers <- function(values, times) with_engine(cpp_repeat_numbers(values, times))
+
+place_numbers <- function(pieces, lines) {
+  with_engine(cpp_place_numbers(pieces, lines, sum(lengths(lines))))
+}
+
 # For these three, see `new_book()`. `periods` has the period of each of its bars.
 equal_weight_returns <- function(book, periods, returns, compound) {
   with_engine(cpp_equal_weight_returns(book$series, book$bars, periods, returns, compound))

@@ -419,6 +419,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_repeat_numbers
+SEXP cpp_repeat_numbers(SEXP values, int times);
+RcppExport SEXP _purgefold_cpp_repeat_numbers(SEXP valuesSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_repeat_numbers(values, times));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_place_numbers
+SEXP cpp_place_numbers(const Rcpp::List& pieces, const Rcpp::List& lines, int size);
+RcppExport SEXP _purgefold_cpp_place_numbers(SEXP piecesSEXP, SEXP linesSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pieces(piecesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lines(linesSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_numbers(pieces, lines, size));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_path_lines
 Rcpp::IntegerVector cpp_path_lines(SEXP places, SEXP ranks, int paths);
 RcppExport SEXP _purgefold_cpp_path_lines(SEXP placesSEXP, SEXP ranksSEXP, SEXP pathsSEXP) {
@@ -723,6 +746,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
+    {"_purgefold_cpp_repeat_numbers", (DL_FUNC) &_purgefold_cpp_repeat_numbers, 2},
+    {"_purgefold_cpp_place_numbers", (DL_FUNC) &_purgefold_cpp_place_numbers, 3},
     {"_purgefold_cpp_path_lines", (DL_FUNC) &_purgefold_cpp_path_lines, 3},
     {"_purgefold_cpp_join_paths", (DL_FUNC) &_purgefold_cpp_join_paths, 4},
     {"_purgefold_cpp_equal_weight_returns", (DL_FUNC) &_purgefold_cpp_equal_weight_returns, 5},

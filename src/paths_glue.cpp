@@ -1,7 +1,15 @@
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
 #include "backtest/portfolio.h"
 #include "backtest/uniqueness.h"
 #include "convert.h"
 #include "engine/paths.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 using purgefold::Codes;
 using purgefold::element;
@@ -14,7 +22,62 @@ namespace {
 
 Rcpp::NumericVector as_numbers(const arma::vec& values) { return {values.begin(), values.end()}; }
 
+// Most of the time that a long column takes goes on its first touch of each page of memory. Linux
+// gives pages 512 times as large to those who ask.
+template <class Vector>
+Vector long_column(R_xlen_t size) {
+  Vector column(Rcpp::no_init(size));
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kLargePage = std::size_t{1} << 21U;
+  void* start = column.begin();
+  std::size_t bytes = static_cast<std::size_t>(size) * sizeof(*column.begin());
+  if (std::align(kLargePage, kLargePage, start, bytes) != nullptr) {
+    madvise(start, bytes, MADV_HUGEPAGE);
+  }
+#endif
+  return column;
+}
+
+template <class Vector>
+SEXP repeated(const Vector& values, int times) {
+  auto column = long_column<Vector>(values.size() * times);
+  auto* to = column.begin();
+  for (int i = 0; i < times; ++i) to = std::copy(values.begin(), values.end(), to);
+  return column;
+}
+
+template <class Vector>
+SEXP placed(const Rcpp::List& pieces, const Rcpp::List& lines, int size) {
+  auto column = long_column<Vector>(size);
+  auto* const to = column.begin();
+  for (R_xlen_t i = 0; i < pieces.size(); ++i) {
+    const Vector piece(element(pieces, i));
+    const auto* value = piece.begin();
+    const auto* const end = piece.end();
+    for (const Row line : integers(element(lines, i))) {
+      if (line < 1 || line > size || value == end) {
+        throw std::invalid_argument("The predictions do not fit the paths.");
+      }
+      to[line - 1] = *value++;
+    }
+  }
+  return column;
+}
+
 }  // namespace
+
+// For integers or doubles, as is the next.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_repeat_numbers(SEXP values, int times) {
+  return TYPEOF(values) == INTSXP ? repeated<Rcpp::IntegerVector>(values, times)
+                                  : repeated<Rcpp::NumericVector>(values, times);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_place_numbers(const Rcpp::List& pieces, const Rcpp::List& lines, int size) {
+  return TYPEOF(element(pieces, 0)) == INTSXP ? placed<Rcpp::IntegerVector>(pieces, lines, size)
+                                              : placed<Rcpp::NumericVector>(pieces, lines, size);
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_path_lines(SEXP places, SEXP ranks, int paths) {

@@ -193,3 +193,18 @@ test_that("paths saved by 0.1.0 open and are scored as they were", {
   metrics <- path_metrics(saved$paths, .pred, periods_per_year = 260)
   expect_equal(metrics[names(saved$metrics)], saved$metrics)
 })
+
+test_that("long columns of every type land on their rows", {
+  n <- 3e5
+  folds <- combinatorial_purged_cv(n, 3, purge = 0)
+  predict <- function(fold) {
+    rows <- rev(fold$test)
+    data.frame(.row = rows, half = rows / 2, twice = rows * 2L, is_odd = rows %% 2 == 1)
+  }
+  paths <- backtest_paths(folds, lapply(folds, predict))
+  rows <- rep(seq_len(n), 2)
+  expect_identical(paths$.row, rows)
+  expect_identical(paths$half, rows / 2)
+  expect_identical(paths$twice, rows * 2L)
+  expect_identical(paths$is_odd, rows %% 2 == 1)
+})

@@ -262,3 +262,17 @@ test_that("survival is scored at the first evaluation time", {
     expect_equal(found$estimate, mean(expected$.estimate[expected$.metric == name]))
   }
 })
+
+test_that("a metric of ordered classes is tune's", {
+  skip_without("rpart")
+  skip_if_not_installed("yardstick", "1.4.0")
+  skip_if_not_installed("tune", "2.1.0")
+  contest$level <- as.ordered(contest$level)
+  tree <- fit_saved(
+    parsnip::decision_tree("classification"),
+    level ~ x,
+    purged_kfold(contest, 3, prediction_times = day, horizon = 1),
+    metrics = yardstick::metric_set(yardstick::ranked_prob_score)
+  )
+  expect_equal(compare_models(tree, block = 30)$estimate, tune::collect_metrics(tree)$mean)
+})
