@@ -18,8 +18,11 @@ R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2 \
 
 # R itself is not instrumented, so the runtime is loaded ahead of it, with the libraries whose
 # functions it wraps: exceptions, and the XDR that R reads its files with. R frees nothing at exit.
-# The files left out test other packages' compiled code, or other processes.
+# The files left out test other packages' compiled code or other processes, or only repeat at length
+# what the rest do in C++.
+left_out='tidymodels|handover|workflow|add_uniq|progress|print-audit|.*report|error-rates'
+left_out+='|features-|lazy-(source|methods|audit)'
 compiler=$(R CMD config CXX17)
 runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so) libtirpc.so.3"
 LD_PRELOAD="$runtime" ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 Rscript -e \
-  'source("tools/setup.R"); quit(status = run_tests("^(?!tidymodels|handover|progress|print-audit|lazy-source|lazy-methods)"))'
+  'source("tools/setup.R"); quit(status = run_tests(commandArgs(TRUE)))' "^(?!$left_out)"

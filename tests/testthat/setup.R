@@ -5,3 +5,5 @@ withr::local_options(
   warnPartialMatchAttr = TRUE,
   .local_envir = testthat::teardown_env()
 )
+
+withr::local_options(cli.progress_show_after = Inf, .local_envir = testthat::teardown_env())
