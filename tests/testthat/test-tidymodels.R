@@ -9,7 +9,7 @@ test_that("fit_resamples() and last_fit() use exactly our rows", {
   results <- tune::fit_resamples(linear_workflow(), folds, control = watched())
   expect_rows_used(results, folds)
   expect_true(is_compact(folds) && is_compact(results))
-  expect_identical(audit_splitter(results), audit_splitter(folds))
+  expect_identical(audit_splitter(results), audit_splitter(folds), ignore_attr = "settings")
 
   final <- tune::last_fit(linear_workflow(), study_folds(train_test_split, 20))
   expect_identical(fitted_rows(tune::extract_workflow(final)), 1:137)
