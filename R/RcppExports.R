@@ -197,6 +197,10 @@ cpp_count_into_order <- function(labels) {
     .Call(`_purgefold_cpp_count_into_order`, labels)
 }
 
+cpp_copy_times <- function(column, numbers, can_narrow) {
+    .Call(`_purgefold_cpp_copy_times`, column, numbers, can_narrow)
+}
+
 cpp_add_by_cell <- function(times, from, width, offsets, add_exactly) {
     .Call(`_purgefold_cpp_add_by_cell`, times, from, width, offsets, add_exactly)
 }
@@ -207,10 +211,6 @@ cpp_count_in_series <- function(timeline, codes, count, bars, from_reach) {
 
 cpp_checksums <- function(column, size, first, last) {
     .Call(`_purgefold_cpp_checksums`, column, size, first, last)
-}
-
-cpp_gather <- function(column, numbers) {
-    .Call(`_purgefold_cpp_gather`, column, numbers)
 }
 
 cpp_label_times <- function(timeline, rows, embargo_origin) {

@@ -22,7 +22,7 @@ bind_frame <- function(sources, data) {
 
 is_summable <- function(x) typeof(x) %in% c("logical", "integer", "double", "character")
 
-# With `rows`, only of the chunks from their first to their last.
+# With `rows`, a first and a last, only of the chunks between them.
 column_checksums <- function(column, rows = NULL) {
   fields <- if (inherits(column, c("POSIXlt", "vctrs_rcrd"))) unclass(column) else list(column)
   levels <- if (is.factor(column)) sum(checksums(levels(column), max_rows)) else 0
@@ -32,7 +32,7 @@ column_checksums <- function(column, rows = NULL) {
   })
 }
 
-chunks_of <- function(rows) (range(rows) - 1) %/% chunk_rows + 1
+chunks_of <- function(rows) (rows - 1) %/% chunk_rows + 1
 
 is_unchanged <- function(column, sums, rows) {
   if (!is.null(rows)) {
@@ -52,7 +52,8 @@ frame_witness <- function(data, columns = utils::head(names(data), 16)) {
 rebind <- function(provenance, data, call) bind_frame(check_frame(provenance, data, call), data)
 
 # Stops unless `data` agrees with what the folds remember, but for the arguments in `replaced`.
-# `rows` are all that will be read. Gives the sources as they are in this frame.
+# `rows` are the first and last that will be read.
+# Gives the sources as they are in this frame.
 check_frame <- function(provenance, data, call, replaced = NULL, rows = NULL) {
   binding <- provenance$binding
   is_frame <- is.data.frame(data)

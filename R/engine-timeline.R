@@ -9,7 +9,12 @@ margin_maxima <- function(timeline) with_engine(cpp_margin_maxima(timeline))
 are_valid_times <- function(labels, times) with_engine(cpp_are_valid_times(labels, times))
 
 # The stored values of a time column at `rows`, without its attributes.
-gather_times <- function(column, rows) with_engine(cpp_gather(column, as.integer(rows)))
+gather_times <- function(column, rows) with_engine(cpp_copy_times(column, as.integer(rows), FALSE))
+
+# The same, for all rows by default, in as little memory as the `clock` allows.
+own_times <- function(column, clock, rows = NULL) {
+  if (!is.null(column)) with_engine(cpp_copy_times(column, rows, clock != "ticks"))
+}
 
 # The places in time order of the user's rows.
 places_of <- function(labels, rows) {

@@ -105,7 +105,7 @@ as.integer.purgefold_split <- function(x, ...) {
   provenance <- open_seal(attr(x, "provenance", exact = TRUE), call)$provenance
   if (!is.null(provenance$binding) && length(rows) > 0) {
     check_split_rows(x$data, provenance, call)
-    check_frame(provenance, x$data, call, rows = rows)
+    check_frame(provenance, x$data, call, rows = c(min(rows), max(rows)))
   }
   rows
 }

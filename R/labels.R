@@ -73,7 +73,8 @@ sort_labels <- function(labels) {
   report(0)
   sorted <- count_into_order(labels) %||% compare_into_order(labels)
   report(3)
-  horizon <- slice_extent(labels$horizon, sorted$order)
+  horizon <- labels$horizon
+  horizon["ends"] <- list(own_times(horizon$ends, labels$clock, sorted$order))
   new_labels(labels$n, labels$type, sorted$start, horizon, sorted$order)
 }
 
@@ -83,14 +84,7 @@ compare_into_order <- function(labels) {
   } else {
     order(bare(labels$start), method = "radix")
   }
-  list(order = order, start = gather_times(labels$start, order))
-}
-
-slice_extent <- function(extent, places) {
-  if (!is.null(extent$ends)) {
-    extent$ends <- gather_times(extent$ends, places)
-  }
-  extent
+  list(order = order, start = own_times(labels$start, labels$clock, order))
 }
 
 stop_bad_times <- function(labels, places, call) {

@@ -46,3 +46,10 @@ slice_timeline <- function(timeline, rows, call) {
     call
   )
 }
+
+slice_extent <- function(extent, places) {
+  if (!is.null(extent$ends)) {
+    extent$ends <- gather_times(extent$ends, places)
+  }
+  extent
+}

@@ -35,8 +35,8 @@ build_timeline <- function(n, starts = NULL, ends = NULL, horizon = NULL, call, 
     scan <- scan_labels(labels, call)
   } else if (is_kept) {
     # data.table can reorder the user's columns in place.
-    labels["start"] <- list(rlang::duplicate(labels$start))
-    labels$horizon["ends"] <- list(rlang::duplicate(labels$horizon$ends))
+    labels["start"] <- list(own_times(labels$start, labels$clock))
+    labels$horizon["ends"] <- list(own_times(labels$horizon$ends, labels$clock))
   }
   if (length(scan$faults) > 0) {
     stop_bad_times(labels, scan$faults, call)

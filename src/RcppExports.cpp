@@ -603,6 +603,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_copy_times
+SEXP cpp_copy_times(SEXP column, SEXP numbers, bool can_narrow);
+RcppExport SEXP _purgefold_cpp_copy_times(SEXP columnSEXP, SEXP numbersSEXP, SEXP can_narrowSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type column(columnSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< bool >::type can_narrow(can_narrowSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_copy_times(column, numbers, can_narrow));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_add_by_cell
 Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width, const Rcpp::NumericVector& offsets, const Rcpp::Function& add_exactly);
 RcppExport SEXP _purgefold_cpp_add_by_cell(SEXP timesSEXP, SEXP fromSEXP, SEXP widthSEXP, SEXP offsetsSEXP, SEXP add_exactlySEXP) {
@@ -641,17 +653,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type first(firstSEXP);
     Rcpp::traits::input_parameter< int >::type last(lastSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_checksums(column, size, first, last));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_gather
-Rcpp::NumericVector cpp_gather(SEXP column, SEXP numbers);
-RcppExport SEXP _purgefold_cpp_gather(SEXP columnSEXP, SEXP numbersSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type column(columnSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type numbers(numbersSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_gather(column, numbers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -762,10 +763,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_places_of", (DL_FUNC) &_purgefold_cpp_places_of, 2},
     {"_purgefold_cpp_is_evenly_spaced", (DL_FUNC) &_purgefold_cpp_is_evenly_spaced, 1},
     {"_purgefold_cpp_count_into_order", (DL_FUNC) &_purgefold_cpp_count_into_order, 1},
+    {"_purgefold_cpp_copy_times", (DL_FUNC) &_purgefold_cpp_copy_times, 3},
     {"_purgefold_cpp_add_by_cell", (DL_FUNC) &_purgefold_cpp_add_by_cell, 5},
     {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 5},
     {"_purgefold_cpp_checksums", (DL_FUNC) &_purgefold_cpp_checksums, 4},
-    {"_purgefold_cpp_gather", (DL_FUNC) &_purgefold_cpp_gather, 2},
     {"_purgefold_cpp_label_times", (DL_FUNC) &_purgefold_cpp_label_times, 3},
     {"_purgefold_cpp_label_bars", (DL_FUNC) &_purgefold_cpp_label_bars, 1},
     {"_purgefold_cpp_bar_of", (DL_FUNC) &_purgefold_cpp_bar_of, 2},

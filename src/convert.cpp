@@ -1,6 +1,11 @@
 #include "convert.h"
 
+#include <memory>
 #include <string_view>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace purgefold {
 namespace {
@@ -46,6 +51,15 @@ View<T> from_bytes(SEXP lookup, const char* name) {
 }
 
 }  // namespace
+
+void ask_for_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kPage = std::size_t{1} << 21U;
+  if (std::align(kPage, kPage, memory, bytes) != nullptr) {
+    madvise(memory, bytes - bytes % kPage, MADV_HUGEPAGE);
+  }
+#endif
+}
 
 SEXP field(SEXP list, const char* name) {
   require(TYPEOF(list) == VECSXP, "a part is not a list");

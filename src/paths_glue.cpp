@@ -7,13 +7,10 @@
 #include "convert.h"
 #include "engine/paths.h"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 using purgefold::Codes;
 using purgefold::element;
 using purgefold::integers;
+using purgefold::long_column;
 using purgefold::Row;
 using purgefold::View;
 using Rcpp::Named;
@@ -21,22 +18,6 @@ using Rcpp::Named;
 namespace {
 
 Rcpp::NumericVector as_numbers(const arma::vec& values) { return {values.begin(), values.end()}; }
-
-// Most of the time that a long column takes goes on its first touch of each page of memory. Linux
-// gives pages 512 times as large to those who ask.
-template <class Vector>
-Vector long_column(R_xlen_t size) {
-  Vector column(Rcpp::no_init(size));
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t kLargePage = std::size_t{1} << 21U;
-  void* start = column.begin();
-  std::size_t bytes = static_cast<std::size_t>(size) * sizeof(*column.begin());
-  if (std::align(kLargePage, kLargePage, start, bytes) != nullptr) {
-    madvise(start, bytes, MADV_HUGEPAGE);
-  }
-#endif
-  return column;
-}
 
 template <class Vector>
 SEXP repeated(const Vector& values, int times) {

@@ -8,6 +8,7 @@
 
 using purgefold::as_bytes;
 using purgefold::as_timeline;
+using purgefold::long_column;
 using purgefold::Row;
 using purgefold::Timeline;
 using Rcpp::Named;
@@ -37,6 +38,21 @@ class TextBits {
 
   std::vector<Entry> known_ = std::vector<Entry>(2048);
 };
+
+template <typename ValueAt>
+SEXP copy_values(Row count, bool can_narrow, const ValueAt& value_at) {
+  // A few values, and above all the last, nearly always show that it cannot be done.
+  std::array<std::int32_t, 16> trial{};
+  const auto tried = [&](Row i) { return value_at(count - 1 - count / trial.size() * i); };
+  if (can_narrow && count > 0 && purgefold::narrow(trial.size(), tried, trial.data())) {
+    auto integers = long_column<Rcpp::IntegerVector>(count);
+    if (purgefold::narrow(count, value_at, integers.begin())) return integers;
+  }
+  auto doubles = long_column<Rcpp::NumericVector>(count);
+  double* out = doubles.begin();
+  for (Row i = 0; i < count; ++i) out[i] = value_at(i);
+  return doubles;
+}
 
 }  // namespace
 
@@ -86,10 +102,31 @@ SEXP cpp_count_into_order(SEXP labels) {
   const purgefold::Labels unsorted = purgefold::as_labels(labels);
   purgefold::TimeCounts counts(unsorted);
   if (!counts.count()) return R_NilValue;
-  Rcpp::IntegerVector order(Rcpp::no_init(unsorted.size));
-  Rcpp::NumericVector start(Rcpp::no_init(unsorted.size));
-  counts.write(order.begin(), start.begin());
-  return Rcpp::List::create(Named("order") = order, Named("start") = start);
+  auto order = long_column<Rcpp::IntegerVector>(unsorted.size);
+  const auto sorted = [&](auto start) {
+    counts.write(order.begin(), start.begin());
+    return Rcpp::List::create(Named("order") = order, Named("start") = start);
+  };
+  return counts.are_integers() ? sorted(long_column<Rcpp::IntegerVector>(unsorted.size))
+                               : sorted(long_column<Rcpp::NumericVector>(unsorted.size));
+}
+
+// A column's values at the caller's rows `numbers`, or all if that is NULL. With `can_narrow` they
+// are integers if they fit.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_copy_times(SEXP column, SEXP numbers, bool can_narrow) {
+  const auto size = static_cast<Row>(Rf_xlength(column));
+  const purgefold::TimeColumn times = purgefold::as_column(column, size);
+  const purgefold::View<Row> rows = purgefold::integers(numbers);
+  if (numbers != R_NilValue) {
+    return copy_values(static_cast<Row>(rows.size()), can_narrow, [&](Row i) {
+      purgefold::require(rows[i] >= 1 && rows[i] <= size, "a row number is out of range");
+      return times[rows[i] - 1];
+    });
+  }
+  if (TYPEOF(column) == INTSXP)
+    return copy_values(size, can_narrow, [&](Row i) { return times[i]; });
+  return copy_values(size, can_narrow, [values = REAL_RO(column)](Row i) { return values[i]; });
 }
 
 // Adds `offsets[i]` to each of `times` in the cell i, from 0, of a grid that starts at `from`. For
@@ -102,7 +139,7 @@ Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width,
   const purgefold::TimeColumn column = purgefold::as_column(times, size);
   const auto cells = static_cast<double>(offsets.size());
   const double* offset = offsets.begin();
-  Rcpp::NumericVector sums(Rcpp::no_init(size));
+  auto sums = long_column<Rcpp::NumericVector>(size);
   double* sum = sums.begin();
   std::vector<Row> left;
   std::vector<double> left_times;
@@ -132,7 +169,7 @@ SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool fr
   const Timeline line = as_timeline(timeline);
   purgefold::Series series(line, purgefold::integers(codes), count);
   if (codes != R_NilValue && series.has_no_holes()) return R_NilValue;
-  Rcpp::NumericVector ends(Rcpp::no_init(line.size()));
+  auto ends = long_column<Rcpp::NumericVector>(line.size());
   series.count_on(bars, from_reach, ends.begin());
   return ends;
 }
@@ -162,27 +199,13 @@ Rcpp::NumericVector cpp_checksums(SEXP column, int size, int first, int last) {
   return sums;
 }
 
-// The stored values of `column` at the caller's rows `numbers`, without its attributes.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_gather(SEXP column, SEXP numbers) {
-  const purgefold::View<Row> rows = purgefold::integers(numbers);
-  const R_xlen_t size = Rf_xlength(column);
-  const purgefold::TimeColumn times = purgefold::as_column(column, static_cast<Row>(size));
-  Rcpp::NumericVector gathered(Rcpp::no_init(static_cast<R_xlen_t>(rows.size())));
-  std::transform(rows.begin(), rows.end(), gathered.begin(), [&](Row number) {
-    purgefold::require(number >= 1 && number <= size, "a row number is out of range");
-    return times[number - 1];
-  });
-  return gathered;
-}
-
 // For each row, or for all if `rows` is NULL: its label's end, or where its embargo starts.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_label_times(SEXP timeline, SEXP rows, bool embargo_origin) {
   const Timeline line = as_timeline(timeline);
   const purgefold::View<Row> given = purgefold::integers(rows);
   const Row count = Rf_isNull(rows) == TRUE ? line.size() : static_cast<Row>(given.size());
-  Rcpp::NumericVector times(Rcpp::no_init(count));
+  auto times = long_column<Rcpp::NumericVector>(count);
   for (Row i = 0; i < count; ++i) {
     const Row row = given.empty() ? i : given[i] - 1;
     times[i] = line.reported(embargo_origin ? line.embargo_origin({row, row + 1}) : line.end(row));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "labels.h"
+#include "narrow.h"
 
 namespace purgefold {
 
@@ -20,31 +21,36 @@ class TimeCounts {
   // False as soon as there are too many distinct times for this to pay.
   bool count() {
     const auto most = static_cast<std::size_t>(std::clamp(labels_.size / 8, 1 << 10, 1 << 17));
-    Row id = 0;
-    for (Row row = 0; row < labels_.size; ++row) {
-      id = id_of(row, id);
-      ++entries_[id].count;
-      if (entries_.size() > most) return false;
-    }
-    return true;
+    each_row([&](Row /*row*/, Row& count) {
+      ++count;
+      return entries_.size() <= most;
+    });
+    return entries_.size() <= most;
+  }
+
+  bool are_integers() const {
+    std::vector<std::int32_t> integers(entries_.size());
+    const auto stored = [this](Row id) { return entries_[id].stored; };
+    return exact_.reads_doubles() &&
+           narrow(static_cast<Row>(integers.size()), stored, integers.data());
   }
 
   // Writes the row numbers in time order, ties in their own order, and their stored times.
-  void write(Row* numbers, double* starts) {
+  template <typename Stored>
+  void write(Row* numbers, Stored* starts) {
     std::vector<Row> ids(entries_.size() - 1);
     std::iota(ids.begin(), ids.end(), 1);
     const auto key = [this](Row id) { return exact_.key(entries_[id].stored); };
     std::sort(ids.begin(), ids.end(), [&](Row a, Row b) { return key(a) < key(b); });
     Row place = 0;
     for (const Row id : ids) {
-      std::fill_n(starts + place, entries_[id].count, entries_[id].stored);
+      std::fill_n(starts + place, entries_[id].count, static_cast<Stored>(entries_[id].stored));
       place += std::exchange(entries_[id].count, place);
     }
-    Row id = 0;
-    for (Row row = 0; row < labels_.size; ++row) {
-      id = id_of(row, id);
-      numbers[entries_[id].count++] = row + 1;
-    }
+    each_row([numbers](Row row, Row& next_place) {
+      numbers[next_place++] = row + 1;
+      return true;
+    });
   }
 
  private:
@@ -53,22 +59,31 @@ class TimeCounts {
     double stored = 0;
     Time key = 0;
     Row count = 0;
-    Row next = 0;  // the time that last followed this one
   };
 
-  // Each series of a panel goes through much the same times, so the one after `previous` is
-  // usually known.
-  Row id_of(Row row, Row previous) {
-    const double stored = labels_.starts[row];
-    const Time key = exact_.key(stored);
-    const Row guess = entries_[previous].next;
-    if (guess != 0 && entries_[guess].key == key) return guess;
-    Row& slot = slot_of(key);
-    if (slot == 0) {
-      slot = static_cast<Row>(entries_.size());
-      entries_.push_back({stored, key, 0, 0});
+  // Calls `visit(row, the count of its time)` until that gives false. Each series of a panel goes
+  // through much the same times, so a row's entry is usually the one after the last row's.
+  template <typename Visit>
+  void each_row(const Visit& visit) {
+    const TimeColumn starts = labels_.starts;
+    const Clock exact = exact_;
+    const Row size = labels_.size;
+    for (Row row = 0; row < size;) {
+      const Row id = id_of(starts[row]);
+      Entry* entry = &entries_[id];
+      const Entry* const end = entries_.data() + entries_.size();
+      do {
+        if (!visit(row, entry->count)) return;
+      } while (++row < size && ++entry != end && entry->key == exact.key(starts[row]));
     }
-    const Row id = entries_[previous].next = slot;
+  }
+
+  Row id_of(double stored) {
+    const Time key = exact_.key(stored);
+    Row& slot = slot_of(key);
+    if (slot != 0) return slot;
+    const Row id = slot = static_cast<Row>(entries_.size());
+    entries_.push_back({stored, key, 0});
     if (4 * entries_.size() > slots_.size()) grow();
     return id;
   }

@@ -269,6 +269,17 @@ test_that("rows come into the same order with few distinct times as with many", 
   for (distinct in c(3, 900, 1e5)) {
     times <- sample(distinct, 2e4, TRUE) - distinct / 2
     labels <- build_timeline(2e4, read_times(times, "times", NULL), call = NULL)$labels
-    expect_identical(labels[c("start", "order")], list(start = sort(times), order = order(times)))
+    expect_equal(labels[c("start", "order")], list(start = sort(times), order = order(times)))
+  }
+})
+
+test_that("times are kept as integers only if that loses nothing", {
+  whole <- c(-2^31 + 1, -1, 0, 1:200, 2^31 - 1)
+  expect_identical(own_times(whole, "numbers"), as.integer(whole))
+  for (odd in c(0.5, 1e-300, 2^31, -2^31, 2^52, 2^60, Inf, NA, NaN)) {
+    for (times in list(c(odd, whole), c(whole, odd), c(whole, 1, odd))) {
+      expect_identical(own_times(times, "numbers"), times)
+      expect_identical(own_times(times, "numbers", rev(seq_along(times))), rev(times))
+    }
   }
 })
