@@ -157,12 +157,10 @@ new_paths <- function(layout, part, frames, joined) {
 
 # vctrs would build an index as long as the result, and the methods of `rep()` a copy.
 repeat_values <- function(x, times) {
-  values <- bare(x)
-  values <- if (is.numeric(values) && length(times) == 1) {
-    repeat_numbers(values, times)
-  } else {
-    rep.int(values, times)
+  if (is.numeric(bare(x)) && length(times) == 1) {
+    return(repeat_numbers(unname(x), times))
   }
+  values <- rep.int(bare(x), times)
   attributes(values) <- attributes(unname(x))
   if (isS4(x)) asS4(values) else values
 }

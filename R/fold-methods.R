@@ -104,8 +104,9 @@ as.integer.purgefold_split <- function(x, ...) {
   rows <- NextMethod()
   provenance <- open_seal(attr(x, "provenance", exact = TRUE), call)$provenance
   if (!is.null(provenance$binding) && length(rows) > 0) {
-    check_split_rows(x$data, provenance, call)
-    check_frame(provenance, x$data, call, rows = c(min(rows), max(rows)))
+    data <- x$data
+    check_split_rows(data, provenance, call)
+    check_frame(provenance, data, call, rows = c(min(rows), max(rows)))
   }
   rows
 }

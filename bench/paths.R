@@ -57,8 +57,6 @@ table_row(
   sprintf("%.2f", max(runs[3, ] / runs[2, ]))
 )
 rm(predictions)
-filled <- replicate(3, one_run(function() lapply(1:7 / 2, rep.int, 45e6)))
-table_row("filling as much memory with a constant", format_seconds(median(filled[1, ])), "", "")
 
 # The same book with dplyr.
 grouped_returns <- function(paths) {

@@ -24,6 +24,8 @@ SEXP repeated(const Vector& values, int times) {
   auto column = long_column<Vector>(values.size() * times);
   auto* to = column.begin();
   for (int i = 0; i < times; ++i) to = std::copy(values.begin(), values.end(), to);
+  // R would copy the column to set them.
+  SHALLOW_DUPLICATE_ATTRIB(column, values);
   return column;
 }
 
