@@ -1,12 +1,6 @@
 # The engine's judgement of folds. `train` and `test` are lists with a vector of row numbers for
 # each fold, and `codes` has each row's group in time order.
 
-# Of the pairs of rows whose numbers differ between two runs of the user's code, the one at the
-# greatest distance, or 0.
-furthest_number_moved <- function(before, after, before_rows, after_rows, distances, tolerance) {
-  with_engine(cpp_furthest_moved(before, after, before_rows, after_rows, distances, tolerance))
-}
-
 # For each of the plan's folds `numbers`: its `candidates`, and how many were `purged`,
 # `embargoed`, `dropped` and `added` on the way to `train`.
 count_stages <- function(plan, numbers, train, call) {

@@ -187,10 +187,3 @@ shifted_data <- function(subject, sign) {
   names <- union(subject$axis$time_columns, names(Filter(is_dated, .subset(data, others))))
   copy_frame(data, lapply(.subset(data, names), shift))
 }
-
-# What a year adds to numbers that read as yyyy, yyyymm or yyyymmdd. NULL for any others.
-year_unit <- function(x) {
-  if (is_plain_number(x)) {
-    Find(function(unit) all(x >= 1800 * unit & x < 2200 * unit, na.rm = TRUE), c(1L, 100L, 10000L))
-  }
-}

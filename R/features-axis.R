@@ -2,8 +2,8 @@
 
 read_axis <- function(data, prediction_times, series, call) {
   n <- row_count(data, call)
-  spec <- new_label_spec(prediction_times, series = series, call = call)
-  columns <- read_columns(spec, data, call)
+  request <- new_request(prediction_times = prediction_times, series = series, call = call)
+  columns <- read_columns(request, data, call)
   if (is.null(columns$starts)) {
     stop_unnamed_times(call)
   }
@@ -26,7 +26,11 @@ read_axis <- function(data, prediction_times, series, call) {
     time_columns = columns_of("prediction_times"),
     series_columns = columns_of("series"),
     times_of = function(rows) {
-      times <- read_columns(new_label_spec(prediction_times, call = call), rows, call)$starts
+      times <- read_columns(
+        new_request(prediction_times = prediction_times, call = call),
+        rows,
+        call
+      )$starts
       if (!is.null(times)) restore_times(bare(times$values), times$type)
     }
   )

@@ -99,8 +99,6 @@ is_discrete <- function(x) {
     (is.character(x) || is.factor(x) || is.logical(x) || (is_plain_number(x) && is_whole(x)))
 }
 
-is_plain_number <- function(x) is.numeric(x) && !is.object(x)
-
 is_whole <- function(x) is.integer(x) || all(x == trunc(x), na.rm = TRUE)
 
 has_keys <- function(made, data, keys) {

@@ -4,13 +4,12 @@
 audit_folds.purgefold_lazy_folds <- function(folds, request, call) {
   folds <- open_lazy_folds(folds, call)
   record <- folds$record
-  spec <- request$spec
   source <- audited_source(record$source, request, call)
-  horizon <- spec$horizon %||% if (!is_given(spec$evaluation_times)) record$horizon
-  given <- compact(request$margins)
-  margins <- replace(record$design$margins, names(given), given)
+  horizon <- request$horizon %||% if (!is_given(request$evaluation_times)) record$horizon
+  given <- compact(request[names(record$margins)])
+  margins <- replace(record$margins, names(given), given)
   sketch <- sketch_cells(source, survey_table(source, call), horizon, margins, call)
-  check_shares(sketch$timeline, request$margins, call)
+  check_shares(sketch$timeline, request, call)
 
   check_lazy_counts(sketch, horizon, margins, call)
 
@@ -37,8 +36,8 @@ lazy_audit_columns <- function(folds, timeline, held) {
   stages <- vctrs::vec_slice(folds$record$counts, folds$numbers)
   stages$added <- pmax(held$train$size - stages$train, 0)
   stages$dropped <- stages$dropped + pmax(stages$train - held$train$size, 0)
-  part <- list(id = folds$ids, timeline = timeline, plan = folds$record$plan)
-  audit <- audit_columns(part, held, lapply(stages, as_counts))
+  set <- list(id = folds$ids, timeline = timeline, plan = folds$record$plan)
+  audit <- audit_columns(set, held, lapply(stages, as_counts))
   # A side's first row need not be a place in the sketch.
   type <- timeline$labels$type
   for (side in c("train", "test")) {
@@ -52,15 +51,14 @@ lazy_audit_columns <- function(folds, timeline, held) {
 audit_folds.purgefold_lazy_fold <- audit_folds.purgefold_lazy_folds
 
 audited_source <- function(source, request, call) {
-  spec <- request$spec
   if (!is.null(request$data)) {
     stop_input("Lazy folds carry their own table, so leave {.arg data} out.", call = call)
   }
-  if (is_given(spec$groups)) {
+  if (is_given(request$groups)) {
     stop_lazy_groups(call)
   }
   for (column in compact(source[c("start", "end")])) {
-    name <- column_name(spec[[column$arg]], source$data, column$arg, call)
+    name <- column_name(request[[column$arg]], source$data, column$arg, call)
     if (!is.null(name) && name != column$name) {
       stop_input(
         "These lazy folds filter on {.field {column$name}}, so they cannot be judged by another
@@ -70,8 +68,8 @@ audited_source <- function(source, request, call) {
       )
     }
   }
-  series <- column_name(spec$series, source$data, "series", call) %||% source$series
-  end <- end_name(spec, source$data, call)
+  series <- column_name(request$series, source$data, "series", call) %||% source$series
+  end <- end_name(request, source$data, call)
   named_source(
     source$data,
     source$dialect,

@@ -1,7 +1,7 @@
 # Whose bars a count steps through. A filter on times can only count the shared bars, so the table
 # has to show that those are what was asked for.
 
-# `margins` is a margin spec.
+# `margins` is a margin request.
 check_lazy_counts <- function(sketch, horizon, margins, call) {
   series <- sketch$source$series
   timeline <- sketch$timeline

@@ -16,7 +16,7 @@ new_sketch <- function(source, cells, cell_of, labelled, timeline, scheme = NULL
   )
 }
 
-# `horizon` overrides a column of label ends, and `margins` is a margin spec.
+# `horizon` overrides a column of label ends, and `margins` is a margin request.
 sketch_cells <- function(source, cells, horizon, margins, call) {
   type <- source$start$type
   sizes <- pmin(cells$rows, 2)

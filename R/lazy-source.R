@@ -24,10 +24,10 @@ key_times <- function(keys, type) if (type$kind == "datetime") keys / 1e6 else k
 
 time_keys <- function(times, type) if (type$kind == "datetime") round(times * 1e6) else times
 
-read_source <- function(data, spec, call) {
+read_source <- function(data, request, call) {
   check_repeatable(data, call)
   dialect <- lazy_dialect(data, call)
-  start <- column_name(spec$prediction_times, data, "prediction_times", call)
+  start <- column_name(request$prediction_times, data, "prediction_times", call)
   if (is.null(start)) {
     stop_input(
       "{.arg prediction_times} is missing, and the rows of a lazy table have no order.",
@@ -35,13 +35,13 @@ read_source <- function(data, spec, call) {
       call = call
     )
   }
-  series <- column_name(spec$series, data, "series", call)
-  named_source(data, dialect, start, end_name(spec, data, call), series, call)
+  series <- column_name(request$series, data, "series", call)
+  named_source(data, dialect, start, end_name(request, data, call), series, call)
 }
 
-end_name <- function(spec, data, call) {
-  end <- column_name(spec$evaluation_times, data, "evaluation_times", call)
-  if (!is.null(end) && !is.null(spec$horizon)) {
+end_name <- function(request, data, call) {
+  end <- column_name(request$evaluation_times, data, "evaluation_times", call)
+  if (!is.null(end) && !is.null(request$horizon)) {
     stop_input("Give {.arg evaluation_times} or {.arg horizon}, not both.", call = call)
   }
   end

@@ -9,10 +9,11 @@ max_lazy_folds <- 1e4
 # plan              of their sketch
 # runs, pieces      see `keyed_runs()` and `count_pieces()`
 # counts            see `count_runs()`
-new_lazy_record <- function(source, horizon, design, plan, runs, pieces, counts) {
+new_lazy_record <- function(source, request, design, plan, runs, pieces, counts) {
   record <- rlang::new_environment(list(
     source = source,
-    horizon = horizon,
+    horizon = request$horizon,
+    margins = request[c("purge", "embargo", "follows_purge", "purge_arg")],
     design = design,
     plan = plan,
     runs = runs,
@@ -24,20 +25,20 @@ new_lazy_record <- function(source, horizon, design, plan, runs, pieces, counts)
 }
 
 #' @export
-split_data.tbl_lazy <- function(data, spec, design, call) {
+split_data.tbl_lazy <- function(data, request, design, call) {
   rlang::check_installed("dplyr", "to split a lazy table.", call = call)
-  if (design$kind == "groups" || is_given(spec$groups)) {
+  if (design$kind == "groups" || is_given(request$groups)) {
     stop_lazy_groups(call)
   }
-  source <- read_source(data, spec, call)
+  source <- read_source(data, request, call)
   cells <- survey_table(source, call)
-  sketch <- sketch_cells(source, cells, spec$horizon, design$margins, call)
-  check_shares(sketch$timeline, design$margins, call)
-  check_label_end(sketch$timeline, design$margins, call)
-  check_lazy_counts(sketch, spec$horizon, design$margins, call)
+  sketch <- sketch_cells(source, cells, request$horizon, request, call)
+  check_shares(sketch$timeline, request, call)
+  check_label_end(sketch$timeline, request, call)
+  check_lazy_counts(sketch, request$horizon, request, call)
   propose <- function(timeline) lazy_scheme(design, timeline, call)
   too_coarse <- function(sketch) hides_windows(design, sketch, call)
-  sketch <- settle_sketch(sketch, spec$horizon, design$margins, propose, too_coarse, call)
+  sketch <- settle_sketch(sketch, request$horizon, request, propose, too_coarse, call)
 
   numbers <- seq_len(sketch$scheme$size)
   runs <- keyed_runs(sketch, call)
@@ -45,7 +46,7 @@ split_data.tbl_lazy <- function(data, spec, design, call) {
   counts <- count_runs(runs, pieces, numbers)
   check_training(counts, default_ids(length(numbers)), sketch$scheme, TRUE, design$way_out, call)
   plan <- new_plan(sketch$timeline, sketch$scheme)
-  record <- new_lazy_record(source, spec$horizon, design, plan, runs, pieces, counts)
+  record <- new_lazy_record(source, request, design, plan, runs, pieces, counts)
   folds <- lapply(numbers, new_lazy_fold, record)
   if (design$kind == "holdout") folds[[1]] else new_lazy_folds(folds)
 }
@@ -60,7 +61,7 @@ split_data.ArrowTabular <- split_data.tbl_lazy
 split_data.arrow_dplyr_query <- split_data.tbl_lazy
 
 #' @export
-split_data.purgefold_lazy_fold <- function(data, spec, design, call) {
+split_data.purgefold_lazy_fold <- function(data, request, design, call) {
   stop_input(
     "{.arg data} is a lazy fold, which cannot be split again as a fold in memory can.",
     i = "Give its {.code $train}, and name the times and spans again.",

@@ -4,29 +4,29 @@ read_folds <- function(folds, call, data = NULL) UseMethod("read_folds")
 
 #' @export
 read_folds.default <- function(folds, call, data = NULL) {
-  parts <- if (inherits(folds, "train")) {
-    trained_caret_parts(folds, data, call)
+  sets <- if (inherits(folds, "train")) {
+    read_caret_model(folds, data, call)
   } else if (inherits(folds, "rsplit")) {
-    split_parts(list(folds), NULL, call)
+    read_splits(list(folds), NULL, call)
   } else if (inherits(folds, "workflow_set")) {
-    workflow_set_parts(folds, call)
+    read_workflow_set(folds, call)
   } else if (inherits(folds, "tune_results") && "splits" %in% names(folds)) {
-    tuned_parts(folds, call)
+    read_tune_results(folds, call)
   } else if (inherits(folds, c("ResampleResult", "BenchmarkResult"))) {
-    resampled_parts(folds, call)
+    read_mlr3_result(folds, call)
   } else if (is.data.frame(folds) && "splits" %in% names(folds)) {
-    rset_parts(folds, call)
+    read_rset(folds, call)
   } else if (inherits(folds, "Resampling")) {
-    mlr3_parts(folds, data, call)
+    read_mlr3_resampling(folds, data, call)
   } else if (is_plain_list(folds)) {
-    list_parts(folds, call)
+    read_list(folds, call)
   } else {
     stop_not_folds(folds, call)
   }
-  if (length(parts) == 0) {
+  if (length(sets) == 0) {
     stop_input("{.arg folds} holds no folds.", call = call)
   }
-  parts
+  sets
 }
 
 is_plain_list <- function(x) {
@@ -72,22 +72,22 @@ stop_not_folds <- function(folds, call) {
   )
 }
 
-list_parts <- function(folds, call) {
+read_list <- function(folds, call) {
   if (is_pair(folds)) {
-    return(pair_parts(list(folds), call))
+    return(read_pairs(list(folds), call))
   }
   if ("index" %in% names(folds) && !is_pair(folds[["index"]])) {
-    return(caret_parts(folds, call))
+    return(read_caret_control(folds, call))
   }
   if (is_plain_list(folds[["folds"]]) && !is_pair(folds[["folds"]])) {
-    return(xgboost_parts(folds, call))
+    return(read_xgboost(folds, call))
   }
   items <- unclass(folds)
   if (inherits(folds, "purgefold_folds") || all(vapply(items, is_pair, NA))) {
-    return(pair_parts(items, call))
+    return(read_pairs(items, call))
   }
   if (all(vapply(items, inherits, NA, "rsplit"))) {
-    return(split_parts(items, names(items), call))
+    return(read_splits(items, names(items), call))
   }
   if (!all(vapply(items, is.numeric, NA))) {
     stop_not_folds(folds, call)
@@ -102,8 +102,8 @@ list_parts <- function(folds, call) {
 }
 
 # Of `items`, whose `fields` `unstamp()` gave, those at `i`. They share a provenance. `...` is more
-# for the part.
-stamped_part <- function(items, fields, i, ids, call, ...) {
+# for the fold set.
+read_stamped <- function(items, fields, i, ids, call, ...) {
   opened <- open_seal(seal_of(items[[i[[1]]]]), call)
   provenance <- opened$provenance
   numbers <- if (!is.null(provenance)) fields$numbers[i]
@@ -113,7 +113,7 @@ stamped_part <- function(items, fields, i, ids, call, ...) {
   id <- given_ids(ids[i]) %||%
     if (is.null(provenance)) default_ids(length(items), i) else fold_ids(provenance, numbers)
   plan <- with_drafts(opened$plan, numbers, fields$drafts[i])
-  new_part(fields$train[i], fields$test[i], id, NULL, provenance, numbers, plan, ...)
+  new_fold_set(fields$train[i], fields$test[i], id, NULL, provenance, numbers, plan, ...)
 }
 
 # Which stretch of `items` each is in. Those in one stretch share a provenance, or copies of one.
@@ -124,26 +124,26 @@ provenance_stretches <- function(items, fields) {
   rep.int(cumsum(c(TRUE, !is_copy))[seq_along(firsts)], fields$sizes)
 }
 
-pair_parts <- function(pairs, call) {
+read_pairs <- function(pairs, call) {
   fields <- unstamp(pairs, c("train", "test")) %||%
     stop_damaged("a fold is not a list", call)
   for (pair in pairs[is.na(fields$numbers)]) {
     check_pair(pair, call)
   }
   sizes <- vctrs::vec_run_sizes(provenance_stretches(pairs, fields))
-  lapply(stretches(sizes), function(i) stamped_part(pairs, fields, i, names(pairs), call))
+  lapply(stretches(sizes), function(i) read_stamped(pairs, fields, i, names(pairs), call))
 }
 
 rset_keys <- function(rset) lapply(.subset(rset, grep("^id[1-9]?$", names(rset))), as.character)
 
 rset_ids <- function(rset) Reduce(function(a, b) paste(a, b, sep = "/"), rset_keys(rset))
 
-rset_parts <- function(rset, call) {
+read_rset <- function(rset, call) {
   keys <- rset_keys(rset)
   ids <- rset_ids(rset)
   # Iterative tuning lists each fold once for every iteration.
   kept <- if (inherits(rset, "tune_results")) which(!duplicated(ids)) else seq_len(nrow(rset))
-  split_parts(
+  read_splits(
     .subset2(rset, "splits")[kept],
     ids[kept],
     call,
@@ -152,13 +152,13 @@ rset_parts <- function(rset, call) {
   )
 }
 
-tuned_parts <- function(results, call, workflow = NULL) {
+read_tune_results <- function(results, call, workflow = NULL) {
   saved <- saved_workflow(results, workflow)
-  lapply(rset_parts(results, call), `[[<-`, "workflow", saved)
+  lapply(read_rset(results, call), `[[<-`, "workflow", saved)
 }
 
 # Each workflow's folds in turn, since each may leak in a way of its own.
-workflow_set_parts <- function(set, call) {
+read_workflow_set <- function(set, call) {
   read <- function(name, results, info) {
     if (!inherits(results, "tune_results")) {
       stop_input(
@@ -167,12 +167,12 @@ workflow_set_parts <- function(set, call) {
         call = call
       )
     }
-    prefix_ids(tuned_parts(results, call, info$workflow[[1]]), name)
+    prefix_ids(read_tune_results(results, call, info$workflow[[1]]), name)
   }
   unlist(unname(Map(read, set$wflow_id, set$result, set$info)), recursive = FALSE)
 }
 
-split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
+read_splits <- function(splits, ids, call, keys = NULL, inner = NULL) {
   loadNamespace("rsample")
   fields <- if (is.list(splits)) unstamp(splits, c("in_id", "out_id"), "rsplit")
   if (is.null(fields)) {
@@ -187,7 +187,7 @@ split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
   sizes <- vctrs::vec_run_sizes(provenance_stretches(splits, fields) + cumsum(is_new_data))
   lapply(stretches(sizes), function(i) {
     data <- plain_data(splits[[i[[1]]]])
-    part <- stamped_part(
+    set <- read_stamped(
       splits,
       fields,
       i,
@@ -197,14 +197,14 @@ split_parts <- function(splits, ids, call, keys = NULL, inner = NULL) {
       n = nrow(data),
       inner = inner[i]
     )
-    check_split_rows(data, part$provenance, call)
+    check_split_rows(data, set$provenance, call)
     if (!is.null(keys)) {
-      part$keys <- vctrs::vec_slice(keys, i)
+      set$keys <- vctrs::vec_slice(keys, i)
     }
-    if (is.null(part$provenance)) {
-      part$test <- unname(lapply(splits[i], assessment_rows))
+    if (is.null(set$provenance)) {
+      set$test <- unname(lapply(splits[i], assessment_rows))
     }
-    with_derived_rows(part, call)
+    with_derived_rows(set, call)
   })
 }
 
@@ -215,18 +215,38 @@ check_split_rows <- function(data, provenance, call) {
 }
 
 # Puts the rows in where a split holds its seal instead.
-with_derived_rows <- function(part, call) {
-  is_sealed <- lapply(part[c("train", "test")], vapply, is.environment, NA)
+with_derived_rows <- function(set, call) {
+  is_sealed <- lapply(set[c("train", "test")], vapply, is.environment, NA)
   if (any(unlist(is_sealed))) {
-    derived <- run_pipeline(part$plan, call, part$numbers)
+    derived <- run_pipeline(set$plan, call, set$numbers)
     for (side in names(is_sealed)) {
-      part[[side]][is_sealed[[side]]] <- derived[[side]][is_sealed[[side]]]
+      set[[side]][is_sealed[[side]]] <- derived[[side]][is_sealed[[side]]]
     }
   }
-  part
+  set
 }
 
 assessment_rows <- function(split) {
   is_permutation <- !is.null(split$col_id)
   if (is_permutation) integer() else rsample::complement(split)
+}
+
+# A split as it was before `add_uniqueness_weights()`.
+without_weights <- function(split) {
+  if (!inherits(split, "purgefold_weighted")) {
+    return(split)
+  }
+  structure(split, class = setdiff(class(split), "purgefold_weighted"), weighing = NULL)
+}
+
+# Folds made from a split must not inherit the weights of all rows, which test labels have shaped.
+plain_data <- function(split) without_weights(split)$data
+
+# `workflow` is NULL if tune did not save it. `candidate` has a value for each tuned parameter.
+new_saved_workflow <- function(workflow, candidate) list(workflow = workflow, candidate = candidate)
+
+saved_workflow <- function(results, workflow = NULL) {
+  workflow <- workflow %||% attr(results, "workflow") %||% .subset2(results, ".workflow")[[1]]
+  tried <- Find(NROW, .subset2(results, ".metrics"))
+  new_saved_workflow(if (inherits(workflow, "workflow")) workflow, utils::head(tried, 1))
 }

@@ -1,6 +1,6 @@
 # The folds of caret, xgboost and mlr3 as parts, with the rows that those packages really use.
 
-caret_parts <- function(control, call) {
+read_caret_control <- function(control, call) {
   train <- control[["index"]]
   test <- control[["indexOut"]] %||% caret_tests(control, length(train), call)
   if (!is.list(train) || !is.list(test) || length(train) != length(test) || length(train) == 0) {
@@ -11,7 +11,7 @@ caret_parts <- function(control, call) {
     )
   }
   id <- given_ids(names(train)) %||% default_ids(length(train))
-  list(new_part(unname(train), unname(test), id))
+  list(new_fold_set(unname(train), unname(test), id))
 }
 
 # Without `indexOut`, time slices test the `horizon` rows after each window, and other methods all
@@ -33,7 +33,7 @@ caret_tests <- function(control, n_folds, call) {
 }
 
 # A model's folds number the rows that were left after its `na.action`.
-trained_caret_parts <- function(model, data, call) {
+read_caret_model <- function(model, data, call) {
   if (!is.null(model$call[["subset"]])) {
     stop_input(
       "{.arg folds} was trained with {.arg subset}, so its rows are not those of the data.",
@@ -41,32 +41,32 @@ trained_caret_parts <- function(model, data, call) {
       call = call
     )
   }
-  part <- caret_parts(model$control, call)[[1]]
+  set <- read_caret_control(model$control, call)[[1]]
   omitted <- as.integer(model[["na.action"]])
   n <- nrow(model[["trainingData"]]) %||% nrow(data)
   if (
     length(omitted) == 0 || identical(nrow(data), nrow(model[["trainingData"]]) - length(omitted))
   ) {
-    return(list(part))
+    return(list(set))
   }
-  used <- seq_len(n %||% (max(unlist(part[c("train", "test")])) + length(omitted)))[-omitted]
+  used <- seq_len(n %||% (max(unlist(set[c("train", "test")])) + length(omitted)))[-omitted]
   renumber <- function(side) lapply(side, function(rows) used[rows[rows <= length(used)]])
-  list(new_part(renumber(part$train), renumber(part$test), part$id, n = n))
+  list(new_fold_set(renumber(set$train), renumber(set$test), set$id, n = n))
 }
 
 # Without `train_folds`, xgboost trains on the other folds' test rows.
-xgboost_parts <- function(folds, call) {
+read_xgboost <- function(folds, call) {
   test <- unname(folds[["folds"]])
   train <- folds[["train_folds"]] %||% lapply(seq_along(test), function(i) unlist(test[-i]))
   if (!is.list(train) || length(train) != length(test) || length(test) == 0) {
     stop_input("{.field folds} and {.field train_folds} must be lists of one length.", call = call)
   }
   id <- given_ids(names(folds[["folds"]])) %||% default_ids(length(test))
-  list(new_part(unname(train), test, id))
+  list(new_fold_set(unname(train), test, id))
 }
 
 # A resampling holds row ids. They are positions unless the task says otherwise.
-mlr3_parts <- function(resampling, task, call) {
+read_mlr3_resampling <- function(resampling, task, call) {
   if (!resampling$is_instantiated) {
     stop_input(
       "{.arg folds} is an mlr3 resampling that has no rows yet.",
@@ -81,5 +81,31 @@ mlr3_parts <- function(resampling, task, call) {
     })
   }
   n <- if (inherits(task, "Task")) task$nrow
-  list(new_part(rows(resampling$train_set), rows(resampling$test_set), n = n))
+  list(new_fold_set(rows(resampling$train_set), rows(resampling$test_set), n = n))
+}
+
+# The folds of mlr3's results, which carry their task.
+
+read_mlr3_result <- function(result, call) {
+  if (inherits(result, "BenchmarkResult")) {
+    sets <- lapply(seq_len(result$n_resample_results), function(i) {
+      one <- result$resample_result(i)
+      prefix_ids(read_mlr3_result(one, call), paste0(i, ":", one$learner$id))
+    })
+    return(unlist(sets, recursive = FALSE))
+  }
+  task <- result$task
+  if (is.null(task$backend)) {
+    stop_input(
+      "{.arg folds} is an mlr3 result that did not keep its data.",
+      i = "Give its {.code $resampling}, with the task as {.arg data}.",
+      call = call
+    )
+  }
+  lapply(read_mlr3_resampling(result$resampling, task, call), `[[<-`, "data", task_rows(task))
+}
+
+# Every column of a task's backend, whether or not it is a feature.
+task_rows <- function(task, ids = task$row_ids) {
+  as.data.frame(task$backend$data(ids, task$backend$colnames))
 }

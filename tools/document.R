@@ -4,6 +4,7 @@ source("tools/setup.R")
 use_private_library()
 install_missing(c("ggplot2", "Rcpp", "roxygen2"))
 Rcpp::compileAttributes()
+write_objects()
 install_purgefold()
 roxygen2::roxygenise(load_code = "installed")
 

@@ -16,6 +16,7 @@ generated <- function(root) {
     "NAMESPACE",
     "R/RcppExports.R",
     "src/RcppExports.cpp",
+    "src/Makevars",
     file.path("man", dir(file.path(root, "man"), "[.]Rd$"))
   )
   stats::setNames(tools::md5sum(file.path(root, files)), files)
@@ -25,6 +26,7 @@ copy <- tempfile()
 dir.create(copy)
 invisible(file.copy(c("DESCRIPTION", "NAMESPACE", "R", "man", "src"), copy, recursive = TRUE))
 Rcpp::compileAttributes(copy)
+write_objects(copy)
 roxygen2::roxygenise(copy, load_code = "installed")
 is_current <- identical(generated(copy), generated("."))
 if (!is_current) {

@@ -20,8 +20,8 @@ R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2 \
 # functions it wraps: exceptions, and the XDR that R reads its files with. R frees nothing at exit.
 # The files left out test other packages' compiled code or other processes, or only repeat at length
 # what the rest do in C++.
-left_out='tidymodels|handover|workflow|add_uniq|progress|print-audit|.*report|error-rates'
-left_out+='|features-|lazy-(source|methods|audit)'
+left_out='convert-(tidymodels|packages)|audit-(workflow|print)|weights-rset|utils-progress|report-'
+left_out+='|.*(error-rates|workers|tools)|features-(catalogue|sources)|lazy-(source|methods|audit)'
 compiler=$(R CMD config CXX17)
 runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so) libtirpc.so.3"
 LD_PRELOAD="$runtime" ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 Rscript -e \

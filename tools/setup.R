@@ -70,3 +70,13 @@ run_tests <- function(filter) {
   cat(sprintf("%d passed, %d failed, %d skipped\n", sum(passed), sum(failed), sum(results$skipped)))
   as.integer(any(failed))
 }
+
+# Lists every C++ file at the end of src/Makevars. R finds only those at the top of src/ by itself,
+# and a wildcard would need GNU make.
+write_objects <- function(root = ".") {
+  file <- file.path(root, "src", "Makevars")
+  lines <- readLines(file)
+  sources <- sort(dir(dirname(file), "[.]cpp$", recursive = TRUE), method = "radix")
+  objects <- paste(c("OBJECTS =", sub("cpp$", "o", sources)), collapse = " \\\n  ")
+  writeLines(c(lines[seq_len(grep("tools/document.R", lines, fixed = TRUE))], objects), file)
+}

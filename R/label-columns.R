@@ -1,0 +1,253 @@
+# What the user's data and column arguments hold.
+
+row_count <- function(data, call) {
+  n <- if (is.data.frame(data) || is.matrix(data) || inherits(data, c("zoo", "ts"))) {
+    NROW(data)
+  } else {
+    data
+  }
+  if (!is_number(n) || n != trunc(n)) {
+    stop_input(
+      "{.arg data} must be a data frame, a matrix, an xts or a row count, not {describe(data)}.",
+      i = if (is.atomic(data) && length(data) > 1) "For a vector, give its {.fn length}.",
+      call = call
+    )
+  }
+  if (n < 1 || n > max_rows) {
+    stop_input(
+      "{.arg data} must have from 1 to {big_number(max_rows)} rows, not {big_number(n)}.",
+      call = call
+    )
+  }
+  as.integer(n)
+}
+
+# A column given bare, as a string, as an expression of columns or as a vector.
+eval_column <- function(quosure, data, arg, call) {
+  if (is.null(quosure) || rlang::quo_is_null(quosure) || rlang::quo_is_missing(quosure)) {
+    return(NULL)
+  }
+  frame <- if (is.data.frame(data)) data
+  if (".row" %in% all.vars(quosure) && !".row" %in% names(frame) && !is.null(data)) {
+    frame <- c(frame, list(.row = seq_len(row_count(data, call))))
+  }
+  value <- withCallingHandlers(
+    rlang::eval_tidy(quosure, frame),
+    error = function(error) {
+      stop_input(
+        "Cannot compute {.arg {arg}}.",
+        i = if (is.data.frame(data)) "Give a column, an expression of columns or a vector.",
+        call = call,
+        parent = error
+      )
+    }
+  )
+  if (is.null(value)) {
+    check_not_mistyped(quosure, arg, call)
+  }
+  if (!is.data.frame(data) || !rlang::is_string(value)) {
+    return(value)
+  }
+  if (value %in% names(data)) {
+    return(data[[value]])
+  }
+  if (value == ".row") {
+    return(seq_len(nrow(data)))
+  }
+  if (nrow(data) != 1) {
+    stop_input("{.arg {arg}} names no column of the data: {describe(value)}.", call = call)
+  }
+  value
+}
+
+# `frame$typo` is NULL, which would pass for "no labels" and leak.
+check_not_mistyped <- function(quosure, arg, call) {
+  code <- rlang::quo_get_expr(quosure)
+  if (
+    rlang::is_call(code, c("$", "[[")) &&
+      is.data.frame(rlang::eval_tidy(code[[2]], env = rlang::quo_get_env(quosure)))
+  ) {
+    stop_input(
+      "{.arg {arg}} is {.code {rlang::as_label(code)}}, and there is no such column.",
+      call = call
+    )
+  }
+}
+
+# The times that an xts, a zoo, a ts or a tsibble carries.
+index_times <- function(data) {
+  if (inherits(data, "tbl_ts")) {
+    data[[tsibble::index_var(data)]]
+  } else if (inherits(data, "zoo")) {
+    if (inherits(data, "xts")) {
+      loadNamespace("xts")
+    }
+    zoo::index(data)
+  } else if (inherits(data, "ts")) {
+    times <- as.double(stats::time(data))
+    switch(
+      as.character(stats::frequency(data)),
+      `12` = structure(times, class = "yearmon"),
+      `4` = structure(times, class = "yearqtr"),
+      times
+    )
+  }
+}
+
+# The series that such data carries: a tsibble's key, or FALSE for one.
+index_series <- function(data) {
+  if (inherits(data, "tbl_ts")) {
+    keys <- unname(.subset(data, tsibble::key_vars(data)))
+    if (length(keys) > 1) do.call(paste, c(keys, sep = "/")) else c(keys, FALSE)[[1]]
+  } else if (inherits(data, c("zoo", "ts"))) {
+    FALSE
+  }
+}
+
+stop_unnamed_times <- function(call) {
+  stop_input(
+    "{.arg prediction_times} is missing. A data frame must name its times.",
+    i = "Name the column that says when each prediction is made.",
+    i = "If the rows are in time order, write {.code prediction_times = .row}.",
+    call = call
+  )
+}
+
+check_groups <- function(groups, n, call, arg = "groups") {
+  if (
+    !typeof(groups) %in% c("logical", "integer", "double", "character") || !is.null(dim(groups))
+  ) {
+    stop_input(
+      "{.arg {arg}} must be a vector of names or numbers, not {describe(groups)}.",
+      call = call
+    )
+  }
+  check_length(groups, n, arg, call)
+  if (anyNA(groups)) {
+    stop_input(
+      "{.arg {arg}} is missing in {in_rows(which(is.na(groups)))}.",
+      i = "Drop those rows, or give each a {if (arg == 'groups') 'group' else arg}.",
+      call = call
+    )
+  }
+}
+
+check_series <- function(series, n, call) {
+  if (!is.null(series) && !isFALSE(series)) check_groups(series, n, call, "series")
+}
+
+check_index_order <- function(data, call) {
+  if (is.unsorted(vctrs::vec_rank(index_times(data)))) {
+    stop_input(
+      "{.arg prediction_times} is {.code .row}, but the index shows that the rows are not in time
+       order.",
+      i = "Leave it out, to use the index.",
+      call = call
+    )
+  }
+}
+
+# A label request's columns, in the user's order. `starts` and `ends` come from `read_times()`.
+# `sources` has a `new_source()` for each argument that was given.
+new_columns <- function(
+  starts = NULL,
+  ends = NULL,
+  series = NULL,
+  groups = NULL,
+  sources = list()
+) {
+  list(starts = starts, ends = ends, series = series, groups = groups, sources = sources)
+}
+
+# Where an argument's values came from: its `code`, the `column` that it is, and the columns that
+# it `reads`.
+new_source <- function(code = NULL, column = NULL, reads = column) {
+  list(code = code, column = column, reads = reads)
+}
+
+source_of <- function(quosure, value, data) {
+  code <- rlang::quo_get_expr(quosure)
+  code <- if (is.language(code)) {
+    code
+  } else if (identical(code, ".row")) {
+    quote(.row)
+  }
+  if (!is.data.frame(data)) {
+    return(new_source(code))
+  }
+  reads <- intersect(names_in(code), names(data))
+  column <- Find(
+    function(name) rlang::is_reference(.subset2(data, name), value),
+    c(reads, names(data))
+  )
+  new_source(code, column, column %||% reads)
+}
+
+# `.data[["end"]]` names a column too.
+names_in <- function(code) {
+  if (is.call(code)) {
+    unlist(lapply(as.list(code)[-1], names_in))
+  } else if (is.symbol(code) || rlang::is_string(code)) {
+    as.character(code)
+  }
+}
+
+index_source <- function(data, columns = NULL) {
+  if (inherits(data, "tbl_ts")) {
+    new_source(toString(columns), if (length(columns) == 1) columns, columns)
+  } else {
+    new_source("the index")
+  }
+}
+
+# With `uses_index`, what an xts, zoo, ts or tsibble carries stands in for what is not given.
+read_columns <- function(request, data, call, uses_index = TRUE) {
+  values <- list()
+  sources <- list()
+  for (arg in c("prediction_times", "evaluation_times", "series", "groups")) {
+    value <- eval_column(request[[arg]], data, arg, call)
+    if (!is.null(value)) {
+      values[[arg]] <- value
+      sources[[arg]] <- source_of(request[[arg]], value, data)
+    }
+  }
+  starts <- values[["prediction_times"]]
+  series <- values[["series"]]
+  if (uses_index && inherits(data, c("tbl_ts", "zoo", "ts"))) {
+    if (is.null(series) && (is.null(starts) || is.data.frame(data))) {
+      series <- index_series(data)
+      sources$series <- index_source(data, tsibble::key_vars(data))
+    }
+    if (is.null(starts)) {
+      starts <- index_times(data)
+      sources$prediction_times <- index_source(data, tsibble::index_var(data))
+    }
+  }
+  if (inherits(data, "tbl_ts") && identical(sources[["prediction_times"]]$code, quote(.row))) {
+    check_index_order(data, call)
+  }
+  ends <- values[["evaluation_times"]]
+  if (!is.null(ends) && !is.null(request$horizon)) {
+    stop_input("Give {.arg evaluation_times} or {.arg horizon}, not both.", call = call)
+  }
+  new_columns(
+    if (!is.null(starts)) read_times(starts, "prediction_times", call),
+    if (!is.null(ends)) read_times(ends, "evaluation_times", call),
+    series,
+    values[["groups"]],
+    sources
+  )
+}
+
+slice_columns <- function(columns, rows) {
+  slice <- function(times) {
+    if (!is.null(times)) new_times(gather_times(times$values, rows), times$type)
+  }
+  new_columns(
+    slice(columns$starts),
+    slice(columns$ends),
+    slice_series(columns$series, rows),
+    columns$groups[rows],
+    columns$sources
+  )
+}

@@ -1,0 +1,189 @@
+# Every row's label, as plain data in time order.
+#
+# n          the number of rows
+# type       the class, zone and unit of the user's times
+# clock      how the engine compares them, and `tolerance` within what
+# start      the stored prediction times; NULL where rows count from 1
+# order      the user's row number at each place; NULL if the rows came sorted
+# horizon    an extent
+new_labels <- function(n, type = row_type, start = NULL, horizon = no_extent, order = NULL) {
+  clock <- clock_of(type)
+  list(
+    n = n,
+    type = type,
+    clock = clock,
+    tolerance = if (clock == "numbers" && !is.null(start)) tolerance_of(start) else 0,
+    start = start,
+    order = order,
+    horizon = horizon
+  )
+}
+
+# How far a `span` reaches on these times: so many `bars`, a `length` of stored time, or each
+# row's `ends`, which with `is_counted` are the times of bars. Without a span, none was given.
+new_extent <- function(span = NULL, bars = 0L, length = 0, ends = NULL, is_counted = FALSE) {
+  list(span = span, bars = bars, length = length, ends = ends, is_counted = is_counted)
+}
+
+no_extent <- new_extent()
+
+is_positive <- function(extent) extent$bars > 0 || extent$length != 0 || !is.null(extent$ends)
+
+has_label_end <- function(labels) !is.null(labels$horizon$span)
+
+# Labels in the user's order, from what `read_times()` gives.
+unsorted_labels <- function(n, starts, ends, call) {
+  if (is.null(starts)) {
+    if (!is.null(ends)) {
+      stop_input(
+        "{.arg evaluation_times} needs {.arg prediction_times}, to say where each label starts.",
+        call = call
+      )
+    }
+    return(new_labels(n))
+  }
+  check_length(starts$values, n, "prediction_times", call)
+  if (is.null(ends)) {
+    return(new_labels(n, starts$type, starts$values))
+  }
+  check_length(ends$values, n, "evaluation_times", call)
+  check_same_kind(ends, starts$type, "evaluation_times", call)
+  if (ends$is_wall_clock && is_calendar(time_span("", days = 1), starts$type)) {
+    stop_input(
+      "{.arg evaluation_times} is text with no UTC offset, but {.arg prediction_times} are not
+       in UTC.",
+      i = "Convert it with {.fn as.POSIXct} and a {.arg tz}.",
+      call = call
+    )
+  }
+  new_labels(n, starts$type, starts$values, new_extent(new_span("column", 1), ends = ends$values))
+}
+
+# Right only once the rows are sorted, which puts the largest time at an end.
+tolerance_of <- function(start) {
+  tolerance <- 8 * .Machine$double.eps * max(abs(gather_times(start, c(1L, length(start)))))
+  # Below a half, the tolerance cannot join two whole numbers.
+  is_exact <- !is.finite(tolerance) ||
+    (tolerance >= 0.5 && all(bare(start) == trunc(bare(start)), na.rm = TRUE))
+  if (is_exact) 0 else tolerance
+}
+
+sort_labels <- function(labels) {
+  report <- step_reporter("Sorting rows", 4, labels$n)
+  report(0)
+  sorted <- count_into_order(labels) %||% compare_into_order(labels)
+  report(3)
+  horizon <- labels$horizon
+  horizon["ends"] <- list(own_times(horizon$ends, labels$clock, sorted$order))
+  new_labels(labels$n, labels$type, sorted$start, horizon, sorted$order)
+}
+
+compare_into_order <- function(labels) {
+  order <- if (labels$clock == "ticks") {
+    vctrs::vec_order(as_ticks(labels$start))
+  } else {
+    order(bare(labels$start), method = "radix")
+  }
+  list(order = order, start = own_times(labels$start, labels$clock, order))
+}
+
+stop_bad_times <- function(labels, places, call) {
+  columns <- list(prediction_times = labels$start, evaluation_times = labels$horizon$ends)
+  for (arg in names(Filter(length, columns))) {
+    values <- gather_times(columns[[arg]], places)
+    # A missing 64-bit integer has the bits of -0.
+    is_missing <- if (labels$clock == "ticks") {
+      values %in% 0 & (1 / values) %in% -Inf
+    } else {
+      is.na(values)
+    }
+    is_open <- arg == "evaluation_times" & values %in% Inf
+    is_infinite <- !are_valid_times(labels, values) & !is_open
+    if (any(is_missing)) {
+      stop_missing_times(arg, row_numbers(labels, places[is_missing]), call)
+    }
+    if (any(is_infinite)) {
+      stop_input(
+        "{.arg {arg}} is infinite or out of range in
+         {in_rows(row_numbers(labels, places[is_infinite]))}.",
+        i = "Correct those times. Only the end of an open label can be {.code Inf}.",
+        call = call
+      )
+    }
+  }
+  stop_input(
+    "{.arg evaluation_times} is before {.arg prediction_times} in
+     {in_rows(row_numbers(labels, places))}.",
+    i = "A label cannot end before it starts. Are the two swapped?",
+    call = call
+  )
+}
+
+# Rows with no end are often the censored ones, and dropping those would bias the rest.
+stop_missing_times <- function(arg, rows, call) {
+  stop_input(
+    "{.arg {arg}} is missing in {in_rows(rows)}.",
+    i = if (arg == "evaluation_times") {
+      "Give {.code Inf} for a label that is still open, such as a censored patient's or the last of
+       a forward return."
+    } else {
+      "Drop those rows, or fill in their times."
+    },
+    call = call
+  )
+}
+
+# The user's row numbers of places in time order.
+row_numbers <- function(labels, places) if (is.null(labels$order)) places else labels$order[places]
+
+stored_starts <- function(labels, places) {
+  if (is.null(labels$start)) as.double(places) else gather_times(labels$start, places)
+}
+
+start_times <- function(labels, places) restore_times(stored_starts(labels, places), labels$type)
+
+# The `starts` and `ends` that were given for these labels, in the user's order, as `read_times()`
+# gives them.
+given_times <- function(labels, rows = seq_len(labels$n)) {
+  places <- places_of(labels, rows)
+  read <- function(column) {
+    if (!is.null(column)) new_times(gather_times(column, places), labels$type)
+  }
+  list(starts = read(labels$start), ends = if (has_end_column(labels)) read(labels$horizon$ends))
+}
+
+has_end_column <- function(labels) identical(labels$horizon$span$kind, "column")
+
+# Times that arithmetic and ggplot2 can work on: dates, date-times or numbers.
+axis_times <- function(labels, places) {
+  stored <- stored_starts(labels, places)
+  switch(
+    labels$type$kind,
+    date = .Date(stored),
+    month = as.Date(as_instants(stored, labels$type)),
+    datetime = as_instants(stored, labels$type),
+    nanotime = .POSIXct(suppressWarnings(as.double(as_ticks(stored))) / 1e9, "UTC"),
+    integer64 = suppressWarnings(as.double(as_ticks(stored))),
+    stored / labels$type$scale
+  )
+}
+
+# Each row's group in time order, numbered by first appearance.
+group_codes <- function(groups, labels) {
+  if (!is.null(groups)) {
+    vctrs::vec_group_id(if (is.null(labels$order)) groups else groups[labels$order])
+  }
+}
+
+# A number for each row's series or group, in time order, with their count as the attribute "n".
+# NULL and FALSE, which count the bars of all rows together, give NULL.
+id_codes <- function(ids, labels) {
+  if (is.null(ids) || isFALSE(ids)) {
+    return(NULL)
+  }
+  value_codes(ids, labels$order)
+}
+
+time_range <- function(labels) {
+  paste(format_time(start_times(labels, c(1L, labels$n))), collapse = " to ")
+}

@@ -1,0 +1,164 @@
+# The labels, margins and groups that folds are judged by: what they remember, then what is given.
+
+# The labelled sets of `folds`. `outcome` is a quosure.
+read_labelled_folds <- function(folds, request, call, with_inner = TRUE, outcome = NULL) {
+  judged <- lapply(read_folds(folds, call, request$data), function(set) {
+    data <- request_data(request$data, set, call)
+    columns <- read_columns(request, data, call, is.null(set$provenance$labels$start))
+    set <- label_set(set, columns, request, data, call)
+    set["outcome"] <- list(read_outcome(outcome, data, set$n, call))
+    if (with_inner) with_inner_sets(set, columns, request, call) else list(set)
+  })
+  unlist(judged, recursive = FALSE)
+}
+
+request_data <- function(data, set, call) {
+  if (is.null(data)) {
+    return(set$data)
+  }
+  if (inherits(data, "Task")) {
+    data <- task_rows(data)
+  }
+  n <- row_count(data, call)
+  if (n != (set$n %||% n)) {
+    stop_input(
+      "{.arg data} has {count_of(n, 'row')}, but the folds were made for {big_number(set$n)}.",
+      i = if (!is.null(set$data)) "These folds carry their own data, so leave {.arg data} out.",
+      call = call
+    )
+  }
+  data
+}
+
+highest_row <- function(set) {
+  highest <- function(rows) if (length(rows) > 0) max(fresh_rows(rows)) else 1
+  as.integer(max(vapply(c(set$train, set$test), highest, 1)))
+}
+
+label_set <- function(set, columns, request, data, call) {
+  n <- set$n %||% if (is.null(data)) rows_in_columns(columns) else row_count(data, call)
+  set <- complete_rows(set, n, call)
+  set$n <- set$n %||% highest_row(set)
+  provenance <- set$provenance
+  replaced <- c(names(columns$sources), if (!is.null(request$horizon)) "evaluation_times")
+  sources <- check_frame(provenance, data, call, replaced)
+  sources <- c(sources[!names(sources) %in% replaced], columns$sources)
+  if (!is.null(columns$groups)) {
+    check_groups(columns$groups, set$n, call)
+  }
+  check_series(columns$series, set$n, call)
+  series <- columns$series %||% provenance$series
+  if (is.data.frame(data) && is.null(columns$starts) && asks_for_order(request)) {
+    check_has_times(provenance$labels, call)
+  }
+  timeline <- judging_timeline(set$plan$timeline, set$n, columns, series, request, call)
+  binding <- new_binding(sources, provenance$binding$checksums, provenance$binding$witness)
+  with_labels(set, timeline, columns$groups %||% provenance$groups, series, binding)
+}
+
+asks_for_order <- function(request) {
+  spans <- compact(list(request$purge, request$embargo))
+  !is.null(request$horizon) || any(vapply(spans, `[[`, 1, "amount") > 0)
+}
+
+check_has_times <- function(labels, call) if (is.null(labels$start)) stop_unnamed_times(call)
+
+# For making folds from a labelled set, whose `data` may be a frame. Folds that we made have been
+# through this.
+check_can_purge <- function(set, data, margins, call) {
+  timeline <- set$timeline
+  if (is.null(set$plan) && is.data.frame(data)) {
+    check_has_times(timeline$labels, call)
+  }
+  has_new_times <- is.null(set$plan$timeline$labels$start) && !is.null(timeline$labels$start)
+  if (has_new_times && !can_judge(timeline)) {
+    check_label_end(timeline, margins, call)
+  }
+}
+
+rows_in_columns <- function(columns) {
+  column <- columns$starts$values %||% columns$groups
+  if (length(column) > 0) length(column)
+}
+
+# `made` is the timeline that the folds remember, if any.
+judging_timeline <- function(made, n, columns, series, request, call) {
+  horizon <- request$horizon
+  given <- request
+  is_relabelled <- is.null(made) ||
+    length(compact(list(columns$starts, columns$ends, columns$series, horizon))) > 0
+  if (!is_relabelled && length(c(given$purge, given$embargo, given$follows_purge)) == 0) {
+    return(made)
+  }
+  timeline <- made
+  if (is_relabelled) {
+    keeps_end <- is.null(columns$ends) && is.null(horizon)
+    timeline <- relabel(made$labels, n, columns, keeps_end, call)
+    if (keeps_end && !has_label_end(timeline$labels)) horizon <- made$labels$horizon$span
+  }
+  check_shares(timeline, given, call)
+  margins <- over_margins(given, made$margins)
+  timeline <- with_spans(timeline, horizon, margins, id_codes(series, timeline$labels), call)
+  if (is_relabelled || (!is.null(given$purge) && !has_label_end(timeline$labels))) {
+    check_whose_bars(timeline, series, given$purge_arg, call)
+  }
+  timeline
+}
+
+# A timeline with no spans yet, of the `columns` and else of the remembered `labels`.
+relabel <- function(labels, n, columns, keeps_end, call) {
+  remembered <- if (!is.null(labels)) given_times(labels)
+  ends <- if (keeps_end) remembered$ends else columns$ends
+  build_timeline(n, columns$starts %||% remembered$starts, ends, call = call, is_kept = TRUE)
+}
+
+# A margin request, with the spans of `margins` for what it leaves out.
+over_margins <- function(request, margins) {
+  request[c("purge", "embargo", "follows_purge")] <- list(
+    request$purge %||% margins$purge$span,
+    request$embargo %||% margins$embargo$span,
+    request$follows_purge %||% margins$follows_purge
+  )
+  request
+}
+
+with_inner_sets <- function(outer, columns, request, call) {
+  if (is.null(outer$inner)) {
+    return(list(outer))
+  }
+  resolved <- resolve_by_row(outer$timeline, call)
+  inner <- lapply(seq_along(outer$inner), function(i) {
+    lapply(read_folds(outer$inner[[i]], call), function(set) {
+      rows <- outer_rows(set, outer, i, call)
+      own_columns <- slice_columns(columns, rows)
+      set <- label_inner_set(set, outer, resolved, rows, own_columns, request, call)
+      set$id <- paste(outer$id[[i]], set$id, sep = "/")
+      set[c("keys", "outcome")] <- list(NULL, slice_outcome(outer$outcome, rows))
+      with_inner_sets(set, own_columns, request, call)
+    })
+  })
+  c(list(outer), unlist(unlist(inner, recursive = FALSE), recursive = FALSE))
+}
+
+# An inner `set` numbers some `rows` of the outer data, and each row keeps the label and purge
+# that it has in the outer folds' `resolved` timeline. Inner folds made here keep their own embargo
+# and groups, unless the request gives others.
+label_inner_set <- function(set, outer, resolved, rows, columns, request, call) {
+  made <- set$plan$timeline
+  if (!is.null(made) && !can_judge(resolved)) {
+    return(label_set(set, columns, request, set$data, call))
+  }
+  timeline <- slice_timeline(resolved, rows, call)
+  series <- slice_series(outer$series, rows)
+  groups <- outer$groups[rows]
+  if (!is.null(made)) {
+    groups <- columns$groups %||% set$provenance$groups
+  }
+  if (!is.null(made) && is.null(request$embargo)) {
+    codes <- id_codes(set$provenance$series, timeline$labels)
+    margins <- made$margins
+    timeline <- with_embargo(timeline, margins$embargo$span, margins$follows_purge, codes, call)
+  }
+  set <- complete_rows(set, length(rows), call)
+  with_labels(set, timeline, groups, series, new_binding(outer$binding$sources))
+}

@@ -1,0 +1,115 @@
+# What every splitter does once its arguments are checked. `request` is a label request.
+split_data <- function(data, request, design, call) UseMethod("split_data")
+
+#' @export
+split_data.default <- function(data, request, design, call) {
+  if (inherits(data, c("rset", "purgefold_folds"))) {
+    stop_input(
+      "{.arg data} is a set of folds.",
+      i = "Give one of them, such as {.code folds$splits[[1]]} or {.code folds[[1]]}.",
+      call = call
+    )
+  }
+  n <- row_count(data, call)
+  columns <- read_columns(request, data, call)
+  is_frame <- is.data.frame(data)
+  if (is_frame && is.null(columns$starts)) {
+    stop_unnamed_times(call)
+  }
+  timeline <- build_timeline(n, columns$starts, columns$ends, call = call, is_kept = TRUE)
+  series <- columns$series
+  groups <- columns$groups
+  check_series(series, n, call)
+  if (!is.null(groups) || design$kind == "groups") {
+    check_groups(groups, n, call)
+  }
+  check_shares(timeline, request, call)
+  timeline <- with_spans(
+    timeline,
+    request$horizon,
+    request,
+    id_codes(series, timeline$labels),
+    call
+  )
+  if (!is.null(columns$starts)) {
+    check_label_end(timeline, request, call)
+    check_whose_bars(timeline, series, request$purge_arg, call)
+  }
+  folds <- derive_folds(
+    timeline,
+    design_scheme(design, timeline, groups, is_frame, call),
+    design$title,
+    call,
+    spans = design$spans,
+    series = rlang::duplicate(series),
+    groups = rlang::duplicate(groups),
+    binding = bind_frame(columns$sources, data)
+  )
+  design_object(folds, data, design, call)
+}
+
+# Splits a fold's training rows. The new folds stay on its timeline, so they have its row numbers,
+# and no span is counted again.
+#' @export
+split_data.purgefold_fold <- function(data, request, design, call) {
+  set <- read_labelled_folds(data, request, call)[[1]]
+  check_can_purge(set, set$data, request, call)
+  rows <- sort(unique(fresh_rows(set$train[[1]])))
+  if (length(rows) == 0) {
+    stop_input("{.arg data} is a fold with no training rows.", call = call)
+  }
+  # Groups that live at the same time would leave nothing to train on.
+  is_given <- !is.null(request$groups)
+  groups <- if (is_given || !identical(set$provenance$scheme$kind, "cells")) set$groups
+  if (design$kind == "groups") {
+    check_groups(groups, set$n, call)
+  }
+  training <- slice_timeline(resolve_by_row(set$timeline, call), rows, call)
+  scheme <- design_scheme(design, training, groups[rows], !is.null(set$data), call)
+  folds <- derive_from_set(
+    set,
+    lift_scheme(scheme, rows, set$timeline, groups, call),
+    paste(design$title, "of a fold's training rows"),
+    set$data,
+    call,
+    groups = groups,
+    spans = spans_in_bars(design$spans, training)
+  )
+  design_object(folds, set$data, design, call)
+}
+
+#' @export
+split_data.rsplit <- split_data.purgefold_fold
+
+# A share of the training bars would be described as one of all bars.
+spans_in_bars <- function(spans, timeline) {
+  for (arg in names(spans)) {
+    if (is_counted(spans[[arg]])) {
+      spans[[arg]] <- new_span("bars", span_bars(spans[[arg]], timeline, arg == "test_size"))
+    }
+  }
+  spans
+}
+
+# New folds on a labelled set's labels. `data` is what those were read from.
+derive_from_set <- function(set, scheme, title, data, call, groups = set$groups, ...) {
+  binding <- set$binding
+  if (is.null(groups)) {
+    binding$sources$groups <- NULL
+  }
+  derive_folds(
+    set$timeline,
+    scheme,
+    title,
+    call,
+    series = rlang::duplicate(set$series),
+    groups = rlang::duplicate(groups),
+    binding = if (is.data.frame(data)) bind_frame(binding$sources, data) else binding,
+    ...
+  )
+}
+
+design_object <- function(folds, data, design, call) {
+  make_object <- if (design$kind == "holdout") single_fold_object else folds_object
+  make_object(folds, data, design$way_out, call)
+}

@@ -1,0 +1,52 @@
+bare <- function(x) {
+  attributes(x) <- NULL
+  x
+}
+
+as_ticks <- function(x) structure(bare(x), class = "integer64")
+
+compact <- function(x) x[!vapply(x, is.null, NA)]
+
+evenly_spaced <- function(count, most) unique(round(seq(1, count, length.out = min(count, most))))
+
+even_edges <- function(total, parts) {
+  (0:parts) * (total %/% parts) + pmin.int(0:parts, total %% parts)
+}
+
+bare_tibble <- function(x) {
+  columns <- x
+  attributes(columns) <- list(names = names(x))
+  tibble::new_tibble(columns, nrow = .row_names_info(x, 2L))
+}
+
+# The positions in each of several neighbouring stretches.
+stretches <- function(sizes) Map(seq.int, cumsum(sizes) - sizes + 1L, cumsum(sizes))
+
+is_number <- function(x) {
+  is.numeric(x) && !is.object(x) && length(x) == 1 && is.null(dim(x)) && is.finite(x)
+}
+
+# The distinct keys in order, and the lines of each. Keys come in runs, so only runs are hashed.
+sorted_groups <- function(keys) {
+  sizes <- vctrs::vec_run_sizes(keys)
+  firsts <- cumsum(sizes) - sizes + 1L
+  groups <- vctrs::vec_group_loc(vctrs::vec_slice(keys, firsts))
+  groups$loc <- lapply(groups$loc, function(runs) sequence(sizes[runs], firsts[runs]))
+  vctrs::vec_slice(groups, vctrs::vec_order(groups$key))
+}
+
+# Numbers the distinct values of `x` by first appearance, and gives the numbers in `order`, with
+# their count as the attribute "n". Panels are often sorted by series, so only one value from each
+# run of equal ones is hashed.
+value_codes <- function(x, order = NULL) {
+  sizes <- vctrs::vec_run_sizes(x)
+  ids <- vctrs::vec_group_id(vctrs::vec_slice(x, cumsum(sizes)))
+  codes <- rep.int(ids, sizes)
+  if (!is.null(order)) {
+    codes <- codes[order]
+  }
+  attr(codes, "n") <- attr(ids, "n")
+  codes
+}
+
+is_plain_number <- function(x) is.numeric(x) && !is.object(x)
