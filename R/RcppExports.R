@@ -53,6 +53,14 @@ cpp_unusable_rows <- function(values) {
     .Call(`_purgefold_cpp_unusable_rows`, values)
 }
 
+cpp_count_skipped <- function(plan, numbers) {
+    .Call(`_purgefold_cpp_count_skipped`, plan, numbers)
+}
+
+cpp_find_cuts <- function(timeline, numbers, test) {
+    .Call(`_purgefold_cpp_find_cuts`, timeline, numbers, test)
+}
+
 cpp_longest_memory <- function(parts, weights, of, less, threshold_for_one, threshold_for_all) {
     .Call(`_purgefold_cpp_longest_memory`, parts, weights, of, less, threshold_for_one, threshold_for_all)
 }
@@ -113,12 +121,12 @@ cpp_fold_runs <- function(plan, resolves) {
     .Call(`_purgefold_cpp_fold_runs`, plan, resolves)
 }
 
-cpp_pocket <- function(contents) {
-    .Call(`_purgefold_cpp_pocket`, contents)
+cpp_cache <- function(contents) {
+    .Call(`_purgefold_cpp_cache`, contents)
 }
 
-cpp_pocketed <- function(pocket) {
-    .Call(`_purgefold_cpp_pocketed`, pocket)
+cpp_cached <- function(cache) {
+    .Call(`_purgefold_cpp_cached`, cache)
 }
 
 cpp_fresh <- function(vector) {
@@ -189,10 +197,6 @@ cpp_places_of <- function(labels, numbers) {
     .Call(`_purgefold_cpp_places_of`, labels, numbers)
 }
 
-cpp_is_evenly_spaced <- function(labels) {
-    .Call(`_purgefold_cpp_is_evenly_spaced`, labels)
-}
-
 cpp_count_into_order <- function(labels) {
     .Call(`_purgefold_cpp_count_into_order`, labels)
 }
@@ -205,8 +209,8 @@ cpp_add_by_cell <- function(times, from, width, offsets, add_exactly) {
     .Call(`_purgefold_cpp_add_by_cell`, times, from, width, offsets, add_exactly)
 }
 
-cpp_count_in_series <- function(timeline, codes, count, bars, from_reach) {
-    .Call(`_purgefold_cpp_count_in_series`, timeline, codes, count, bars, from_reach)
+cpp_count_in_series <- function(timeline, codes, count, bars, from_reach, ends_labels) {
+    .Call(`_purgefold_cpp_count_in_series`, timeline, codes, count, bars, from_reach, ends_labels)
 }
 
 cpp_checksums <- function(column, size, first, last) {

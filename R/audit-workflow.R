@@ -6,7 +6,7 @@ workflow_leaks <- function(set) {
   if (is.null(saved$workflow) || !is.data.frame(set$data)) {
     return(NULL)
   }
-  rlang::check_installed(c("tidyselect", "tune", "workflows"), "to read a workflow.")
+  rlang::check_installed(c("tune", "workflows"), "to read a workflow.")
   used <- Filter(function(column) predicts_from(saved, set$data, column), end_columns(set))
   c(
     if (length(used) > 0) {

@@ -60,7 +60,17 @@ fold_runs <- function(plan, resolves) {
   vctrs::new_data_frame(runs)
 }
 
-# A pocket holds anything in memory, and is saved as `integer()`.
-new_pocket <- function(contents) cpp_pocket(contents)
+# Holds any value in memory, but is saved as `integer()`. After loading, its value is NULL.
+unsaved_cache <- function(contents) cpp_cache(contents)
 
-pocketed <- function(pocket) cpp_pocketed(pocket)
+cached_value <- function(cache) cpp_cached(cache)
+
+# For each of the plan's folds `numbers`: how many rows were purged for running into a later test
+# span, although a row that starts no earlier is trained on.
+count_skipped <- function(plan, numbers, call) with_engine(cpp_count_skipped(plan, numbers), call)
+
+# Of the training `rows`, those that are cut before these `test` rows: their `positions` in `rows`,
+# their `cutoffs`, and the length of label that is `left` to each, as stored times.
+find_cuts <- function(timeline, rows, test, call) {
+  with_engine(cpp_find_cuts(timeline, rows, test), call)
+}

@@ -57,16 +57,12 @@ occupied_steps <- function(timeline, origin, step, length, first, most) {
   rev(with_engine(cpp_occupied_steps(timeline, origin, step, length, first, most)))
 }
 
-is_evenly_spaced <- function(labels) with_engine(cpp_is_evenly_spaced(labels))
-
 # For each place, the stored time `bars` bars of its own series after its own bar, or after its
-# reach. `codes` has each place's series, or is NULL for one. The result is NULL if there are codes
-# and every series has every bar.
-count_in_series <- function(timeline, codes, bars, from_reach, call) {
-  with_engine(
-    cpp_count_in_series(timeline, codes, attr(codes, "n") %||% 1L, bars, from_reach),
-    call
-  )
+# reach. `codes` has each place's series, or is NULL for one. A count past a series' last row is
+# open if it `ends_labels`. The result is NULL if there are codes and every series has every bar.
+count_in_series <- function(timeline, codes, bars, from_reach, call, ends_labels = FALSE) {
+  n_series <- attr(codes, "n") %||% 1L
+  with_engine(cpp_count_in_series(timeline, codes, n_series, bars, from_reach, ends_labels), call)
 }
 
 # A checksum for each `size` values of an atomic vector, or for the chunks from `first` to `last`.

@@ -5,7 +5,7 @@ read_axis <- function(data, prediction_times, series, call) {
   request <- new_request(prediction_times = prediction_times, series = series, call = call)
   columns <- read_columns(request, data, call)
   if (is.null(columns$starts)) {
-    stop_unnamed_times(call)
+    stop_unnamed_times(data, call)
   }
   check_series(columns$series, n, call)
   timeline <- build_timeline(n, columns$starts, call = call)

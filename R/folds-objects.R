@@ -3,6 +3,7 @@
 # Runs the pipeline. `...` is more for the provenance.
 derive_folds <- function(timeline, scheme, title, call, groups = NULL, ...) {
   plan <- new_plan(timeline, scheme, groups)
+  check_counted_ends(plan, call)
   rows <- run_pipeline(plan, call)
   provenance <- new_provenance(
     title,

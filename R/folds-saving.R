@@ -23,18 +23,18 @@ seal_provenance <- function(provenance, plan, data = NULL, is_split = !is.null(d
 
 # All splits that give up their data share one such seal, as they shared the first.
 seal_without_data <- function(sealed) {
-  if (is.null(pocketed(sealed[["bare"]]))) {
+  if (is.null(cached_value(sealed[["bare"]]))) {
     opened <- open_seal(sealed, NULL)
-    sealed$bare <- new_pocket(seal_provenance(opened$provenance, opened$plan, is_split = TRUE))
+    sealed$bare <- unsaved_cache(seal_provenance(opened$provenance, opened$plan, is_split = TRUE))
   }
-  pocketed(sealed$bare)
+  cached_value(sealed$bare)
 }
 
 keep_opened <- function(sealed, provenance, plan) {
   opened <- list(provenance = provenance, plan = plan, sealed = sealed)
   # Format 1 is locked.
   if (!environmentIsLocked(sealed)) {
-    sealed$opened <- new_pocket(opened)
+    sealed$opened <- unsaved_cache(opened)
   }
   opened
 }
@@ -98,7 +98,7 @@ open_seal <- function(sealed, call) {
   if (is.null(sealed)) {
     return(NULL)
   }
-  opened <- if (is.environment(sealed)) pocketed(sealed[["opened"]])
+  opened <- if (is.environment(sealed)) cached_value(sealed[["opened"]])
   if (identical(opened$sealed, sealed)) {
     return(opened)
   }

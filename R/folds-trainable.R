@@ -54,3 +54,40 @@ why_removed <- function(counts, i, scheme) {
   stages <- paste("the", stages, "removes", big_number(removed))[removed > 0]
   paste(paste(stages, collapse = " and "), "of", count_of(counts$candidates[[i]], "candidate"))
 }
+
+# A counted label that runs past its series' last row is open, since the series may have halted for
+# any time before the rows that were dropped. Before a test set that costs only the row itself, but
+# in one it would purge every later row, so the true ends are asked for instead.
+check_counted_ends <- function(plan, call) {
+  timeline <- plan$timeline
+  labels <- timeline$labels
+  extent <- if (has_label_end(labels)) labels$horizon else timeline$margins$purge
+  if (!extent$is_counted || identical(plan$scheme$kind, "windows")) {
+    return(invisible())
+  }
+  open <- open_places(extent$ends, labels)
+  # Rows within this many bars are purged however soon the label ends.
+  surely_purged <- rows_in_bars(timeline, bar_of(timeline, open) + extent$span$amount)
+  if (all(surely_purged == labels$n)) {
+    return(invisible())
+  }
+  runs <- fold_runs(plan, resolves = FALSE)
+  candidates <- runs[runs$set == "candidates", ]
+  last_candidate <- replace(integer(plan$scheme$size), candidates$fold, candidates$end)
+  tests <- runs[runs$set == "test", ]
+  first <- findInterval(tests$begin, open) + 1L
+  is_costly <- open[first] <= tests$end & surely_purged[first] < last_candidate[tests$fold]
+  if (any(is_costly, na.rm = TRUE)) {
+    count <- extent$span$amount
+    stop_input(
+      "Some series end before the data does, and nothing shows when their last labels end.",
+      x = "Row {row_numbers(labels, open[first[which(is_costly)[[1]]]])} is tested, and its series
+           has fewer than {count_of(count, 'bar')} after it.",
+      i = "Give each label's end as {.arg evaluation_times}. Make it before you drop the rows that
+           have no outcome, as with {.code mutate(end = lead(time, {count}, order_by = time),
+           .by = series)}.",
+      i = "Or give {.arg horizon} as a duration that no label outlasts.",
+      call = call
+    )
+  }
+}

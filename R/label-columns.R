@@ -98,42 +98,14 @@ index_times <- function(data) {
 index_series <- function(data) {
   if (inherits(data, "tbl_ts")) {
     keys <- unname(.subset(data, tsibble::key_vars(data)))
-    if (length(keys) > 1) do.call(paste, c(keys, sep = "/")) else c(keys, FALSE)[[1]]
+    if (length(keys) > 1) {
+      combine_ids(rlang::set_names(keys, seq_along(keys)))
+    } else {
+      c(keys, FALSE)[[1]]
+    }
   } else if (inherits(data, c("zoo", "ts"))) {
     FALSE
   }
-}
-
-stop_unnamed_times <- function(call) {
-  stop_input(
-    "{.arg prediction_times} is missing. A data frame must name its times.",
-    i = "Name the column that says when each prediction is made.",
-    i = "If the rows are in time order, write {.code prediction_times = .row}.",
-    call = call
-  )
-}
-
-check_groups <- function(groups, n, call, arg = "groups") {
-  if (
-    !typeof(groups) %in% c("logical", "integer", "double", "character") || !is.null(dim(groups))
-  ) {
-    stop_input(
-      "{.arg {arg}} must be a vector of names or numbers, not {describe(groups)}.",
-      call = call
-    )
-  }
-  check_length(groups, n, arg, call)
-  if (anyNA(groups)) {
-    stop_input(
-      "{.arg {arg}} is missing in {in_rows(which(is.na(groups)))}.",
-      i = "Drop those rows, or give each a {if (arg == 'groups') 'group' else arg}.",
-      call = call
-    )
-  }
-}
-
-check_series <- function(series, n, call) {
-  if (!is.null(series) && !isFALSE(series)) check_groups(series, n, call, "series")
 }
 
 check_index_order <- function(data, call) {
@@ -205,6 +177,12 @@ read_columns <- function(request, data, call, uses_index = TRUE) {
   values <- list()
   sources <- list()
   for (arg in c("prediction_times", "evaluation_times", "series", "groups")) {
+    several <- if (arg %in% c("series", "groups")) named_columns(request[[arg]], data)
+    if (length(several) > 1) {
+      values[[arg]] <- combine_ids(.subset(data, several))
+      sources[[arg]] <- new_source(toString(several), reads = several)
+      next
+    }
     value <- eval_column(request[[arg]], data, arg, call)
     if (!is.null(value)) {
       values[[arg]] <- value
@@ -227,9 +205,7 @@ read_columns <- function(request, data, call, uses_index = TRUE) {
     check_index_order(data, call)
   }
   ends <- values[["evaluation_times"]]
-  if (!is.null(ends) && !is.null(request$horizon)) {
-    stop_input("Give {.arg evaluation_times} or {.arg horizon}, not both.", call = call)
-  }
+  check_one_label_end(!is.null(ends), request, call)
   new_columns(
     if (!is.null(starts)) read_times(starts, "prediction_times", call),
     if (!is.null(ends)) read_times(ends, "evaluation_times", call),
@@ -250,4 +226,23 @@ slice_columns <- function(columns, rows) {
     columns$groups[rows],
     columns$sources
   )
+}
+
+# The columns of a frame that an argument lists: as `c(a, b)`, as `c("a", "b")`, or as a variable
+# that holds their names. NULL if it is anything else.
+named_columns <- function(quosure, data) {
+  if (is.null(quosure) || rlang::quo_is_missing(quosure) || !is.data.frame(data)) {
+    return(NULL)
+  }
+  code <- rlang::quo_get_expr(quosure)
+  is_name <- function(x) is.symbol(x) || rlang::is_string(x)
+  names <- if (rlang::is_call(code, "c") && all(vapply(as.list(code), is_name, NA))) {
+    names_in(code)
+  } else if (is.symbol(code) && !as.character(code) %in% names(data)) {
+    get0(as.character(code), rlang::quo_get_env(quosure))
+  } else {
+    code
+  }
+  is_listed <- is.character(names) && length(names) <= ncol(data) && all(names %in% names(data))
+  if (is_listed) unname(names)
 }

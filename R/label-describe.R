@@ -19,22 +19,24 @@ describe_settings <- function(timeline, sources = list(), n_rows = timeline$labe
     Labels = describe_labels(timeline, sources[["evaluation_times"]]),
     Purge = describe_extent(margins$purge, timeline, "overlapping labels only"),
     Embargo = embargo,
-    Counts = describe_counts(timeline, sources[["series"]]),
+    Counts = describe_counts(timeline, sources[["series"]], n_rows),
     Groups = sources[["groups"]]
   )
 }
 
 # Whose bars were counted, if any were.
-describe_counts <- function(timeline, series) {
+describe_counts <- function(timeline, series, n_rows) {
   extents <- c(timeline$labels["horizon"], timeline$margins[c("purge", "embargo")])
   if (!any(vapply(extents, function(extent) is_count(extent$span), NA))) {
     return(NULL)
   }
-  if (is.null(series) || series == "FALSE") {
+  if (is.null(series) && is_one_series(timeline, n_rows)) {
+    "the bars of all rows, taken to be one series"
+  } else if (is.null(series) || series == "FALSE") {
     "the bars of all rows together"
   } else {
-    past_end <- if (any(vapply(extents, `[[`, NA, "is_counted"))) {
-      "; past its last row, a count is taken to last as long as its longest"
+    past_end <- if (ends_by_count(timeline) && any(vapply(extents, `[[`, NA, "is_counted"))) {
+      "; a label that runs past its series' last row is taken to be open"
     }
     paste0("the bars of each row's own series, by ", series, past_end)
   }

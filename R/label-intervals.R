@@ -168,22 +168,14 @@ axis_times <- function(labels, places) {
   )
 }
 
-# Each row's group in time order, numbered by first appearance.
-group_codes <- function(groups, labels) {
-  if (!is.null(groups)) {
-    vctrs::vec_group_id(if (is.null(labels$order)) groups else groups[labels$order])
-  }
-}
-
-# A number for each row's series or group, in time order, with their count as the attribute "n".
-# NULL and FALSE, which count the bars of all rows together, give NULL.
-id_codes <- function(ids, labels) {
-  if (is.null(ids) || isFALSE(ids)) {
-    return(NULL)
-  }
-  value_codes(ids, labels$order)
-}
-
 time_range <- function(labels) {
   paste(format_time(start_times(labels, c(1L, labels$n))), collapse = " to ")
+}
+
+# The places whose stored `ends` never come. 64-bit times have no infinity, and use their largest.
+open_places <- function(ends, labels) {
+  if (labels$clock == "ticks") {
+    return(which(as_ticks(ends) == bit64::lim.integer64()[2]))
+  }
+  which(bare(ends) == Inf)
 }

@@ -3,7 +3,7 @@
 # A field is NULL where the call says nothing.
 #
 # data              the rows that existing folds refer to, if they do not carry them
-# prediction_times, evaluation_times, series, groups  quosures, which `read_columns()` evaluates
+# prediction_times, evaluation_times, series, groups, censor  quosures, not yet evaluated
 # horizon, purge, embargo  spans
 # follows_purge     whether the embargo starts where the purge ends
 # purge_arg         what the call names its purge, for messages
@@ -13,6 +13,7 @@ new_request <- function(
   evaluation_times = NULL,
   series = NULL,
   groups = NULL,
+  censor = NULL,
   horizon = NULL,
   purge = NULL,
   embargo = NULL,
@@ -26,6 +27,7 @@ new_request <- function(
     evaluation_times = evaluation_times,
     series = series,
     groups = groups,
+    censor = censor,
     horizon = parse_horizon(horizon, call),
     purge = optional_span(purge, purge_arg, call),
     embargo = optional_span(embargo, "embargo", call),
@@ -43,7 +45,7 @@ request_from_arguments <- function(call, data = NULL, purge_arg = "purge") {
   column <- function(arg) {
     if (exists(arg, arguments, inherits = FALSE)) {
       quosure <- eval(base::call("enquo", as.name(arg)), arguments)
-      if (!rlang::quo_is_null(quosure)) quosure
+      if (!rlang::quo_is_null(quosure) && !rlang::quo_is_missing(quosure)) quosure
     }
   }
   new_request(
@@ -52,6 +54,7 @@ request_from_arguments <- function(call, data = NULL, purge_arg = "purge") {
     column("evaluation_times"),
     column("series"),
     column("groups"),
+    column("censor"),
     arguments$horizon,
     arguments[[purge_arg]],
     arguments$embargo,
@@ -85,14 +88,19 @@ parse_horizon <- function(horizon, call) {
   span
 }
 
-# Without a label end, `margins` must give a purge, if only of 0.
-check_label_end <- function(timeline, margins, call) {
-  if (!has_label_end(timeline$labels) && is.null(margins$purge)) {
-    stop_input(
-      "There is nothing to purge by: the labels have no end.",
-      i = "Give {.arg evaluation_times}, {.arg horizon} or {.arg {margins$purge_arg}}.",
-      i = "Write {.code {margins$purge_arg} = 0} if each label is known at its prediction time.",
-      call = call
-    )
+# A request in which the purge and the embargo that it leaves out are those of a timeline's
+# `margins`, so that folds are judged by what they remember unless the call says otherwise.
+with_remembered_margins <- function(request, margins) {
+  request[c("purge", "embargo", "follows_purge")] <- list(
+    request$purge %||% margins$purge$span,
+    request$embargo %||% margins$embargo$span,
+    request$follows_purge %||% margins$follows_purge
+  )
+  request
+}
+
+check_one_label_end <- function(has_column, request, call) {
+  if (has_column && !is.null(request$horizon)) {
+    stop_input("Give {.arg evaluation_times} or {.arg horizon}, not both.", call = call)
   }
 }

@@ -1,54 +1,84 @@
-# Whose bars a count steps through.
+# Series and groups, and whose bars a count steps through.
+
+# A number for each row's series or group, in time order, with their count as the attribute "n".
+# NULL and FALSE, which count the bars of all rows together, give NULL.
+id_codes <- function(ids, labels) {
+  if (!is.null(ids) && !isFALSE(ids)) value_codes(ids, labels$order)
+}
+
+# The same for groups that must be numbered in the order in which they first appear in time.
+group_codes <- function(groups, labels) {
+  if (!is.null(groups)) {
+    value_codes(if (is.null(labels$order)) groups else groups[labels$order])
+  }
+}
 
 slice_series <- function(series, rows) if (isFALSE(series)) FALSE else series[rows]
 
-# On a panel, five shared bars can be much less than five of a series' own. `purge_arg` is the
-# call's name for the purge.
-check_whose_bars <- function(
+# Several columns as one factor, with a level such as "north/tea" for each combination.
+combine_ids <- function(columns) {
+  frame <- vctrs::new_data_frame(columns)
+  codes <- bare(value_codes(frame))
+  distinct <- vctrs::vec_slice(frame, vctrs::vec_unique_loc(codes))
+  levels <- make.unique(do.call(paste, c(unname(distinct), sep = "/")))
+  codes[!vctrs::vec_detect_complete(frame)] <- NA
+  structure(codes, levels = levels, class = "factor")
+}
+
+check_groups <- function(groups, n, call, arg = "groups") {
+  if (
+    !typeof(groups) %in% c("logical", "integer", "double", "character") || !is.null(dim(groups))
+  ) {
+    stop_input(
+      "{.arg {arg}} must be a vector of names or numbers, not {describe(groups)}.",
+      call = call
+    )
+  }
+  check_length(groups, n, arg, call)
+  if (anyNA(groups)) {
+    stop_input(
+      "{.arg {arg}} is missing in {in_rows(which(is.na(groups)))}.",
+      i = "Drop those rows, or give each a {if (arg == 'groups') 'group' else arg}.",
+      call = call
+    )
+  }
+}
+
+check_series <- function(series, n, call) {
+  if (!is.null(series) && !isFALSE(series)) check_groups(series, n, call, "series")
+}
+
+# Whether times that came without `series` are taken to be one. Date-times never are, since markets
+# that close six hours apart look just like one series. A lazy table's timeline holds only some of
+# its `n_rows`, so it says for itself whether its times `are_whole` numbers.
+is_one_series <- function(
   timeline,
-  series,
-  purge_arg,
-  call,
-  is_one = is_one_series(timeline),
-  is_tied = timeline$bars < timeline$labels$n
+  n_rows = timeline$labels$n,
+  are_whole = has_whole_times(labels)
 ) {
-  has_end <- has_label_end(timeline$labels)
-  span <- if (has_end) timeline$labels$horizon$span else timeline$margins$purge$span
-  if (!is.null(series) || !is_count(span) || is_one) {
-    return(invisible())
-  }
-  stop_unknown_series(
-    if (has_end) "horizon" else purge_arg,
-    if (is_tied) "tied" else "unevenly spaced or interleaved",
-    call
-  )
-}
-
-stop_unknown_series <- function(arg, cause, call) {
-  stop_input(
-    "{.arg {arg}} counts bars, but the times are {cause}, so they may be of several series.",
-    i = "Give {.arg series}, such as a column of assets or patients, to count each one's own bars.",
-    i = "Write {.code series = FALSE} to count the bars of all rows together.",
-    i = 'Or give a duration, such as {.code {arg} = "5 days"}.',
-    call = call
-  )
-}
-
-# Whether the times cannot be those of several series.
-is_one_series <- function(timeline) {
   labels <- timeline$labels
-  if (is.null(labels$start) || timeline$bars < labels$n) {
-    return(is.null(labels$start))
-  }
-  labels$type$kind %in% c("date", "month") || (is_evenly_spaced(labels) && !is_interleaved(labels))
-}
-
-# Four markets that close six hours apart are evenly spaced. Sorted by market, they show as long
-# stretches of rows that take turns in time.
-is_interleaved <- function(labels) {
-  if (is.null(labels$order)) {
+  kind <- labels$type$kind
+  if (timeline$bars < n_rows || !kind %in% c("row", "date", "month", "number", "integer64")) {
     return(FALSE)
   }
-  stretch <- cumsum(c(TRUE, diff(places_of(labels, seq_len(labels$n))) < 0))
-  max(stretch) <= labels$n / 8 && mean(diff(stretch[labels$order]) != 0) > 0.9
+  if (kind %in% c("row", "date", "month")) {
+    return(TRUE)
+  }
+  ends <- stored_starts(labels, c(1L, labels$n))
+  time_between(ends[[1]], ends[[2]], labels$type) == n_rows - 1 && are_whole
+}
+
+has_whole_times <- function(labels) {
+  labels$clock == "ticks" || is.integer(labels$start) || all(bare(labels$start) %% 1 == 0)
+}
+
+# The count of bars that ends the labels, if one does: the horizon, or else the purge.
+ends_by_count <- function(timeline) {
+  has_end <- has_label_end(timeline$labels)
+  is_count(if (has_end) timeline$labels$horizon$span else timeline$margins$purge$span)
+}
+
+# On a panel, five bars of all rows together can be much less than five of one series' own.
+needs_series <- function(timeline, series, is_one = is_one_series(timeline)) {
+  is.null(series) && ends_by_count(timeline) && !is_one
 }

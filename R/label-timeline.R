@@ -60,7 +60,8 @@ span_extent <- function(span, timeline, arg, origins, codes, from_reach, call, b
   if (is_counted(span)) {
     bars <- as.integer(min(span_bars(span, timeline), max_rows))
     ends <- if (is_count(span) && !is.null(codes)) {
-      count_in_series(timeline, codes, bars, from_reach, call)
+      ends_labels <- arg == "horizon" || (arg != "embargo" && !has_label_end(timeline$labels))
+      count_in_series(timeline, codes, bars, from_reach, call, ends_labels)
     }
     return(if (is.null(ends)) new_extent(span, bars) else counted_extent(span, ends))
   }

@@ -10,16 +10,8 @@ check_lazy_counts <- function(sketch, horizon, margins, call) {
     if (any(is_counting)) {
       check_no_holes(sketch$source, timeline$bars, call)
     }
-  } else {
-    is_tied <- timeline$bars < sum(sketch$cells$rows)
-    check_whose_bars(
-      timeline,
-      series,
-      margins$purge_arg,
-      call,
-      is_one = !is_tied && is_one_lazy_series(sketch, call),
-      is_tied = is_tied
-    )
+  } else if (needs_series(timeline, series, is_one_series(timeline, sum(sketch$cells$rows)))) {
+    stop_unknown_series(NULL, timeline, margins, call)
   }
 }
 
@@ -50,20 +42,4 @@ check_no_holes <- function(source, bars, call) {
       call = call
     )
   }
-}
-
-# Untied times are evenly spaced if each is a whole number of average steps from the first.
-is_one_lazy_series <- function(sketch, call) {
-  cells <- sketch$cells
-  if (!any(is_coarse(cells))) {
-    return(is_one_series(sketch$timeline))
-  }
-  step <- (max(cells$last) - cells$first[[1]]) / (sketch$timeline$bars - 1)
-  if (step != trunc(step)) {
-    return(FALSE)
-  }
-  source <- sketch$source
-  offset <- bquote((.(source$dialect$key(quote(t0), source$start)) - .(cells$first[[1]])))
-  off_step <- count_where(bquote(floor(.(offset) / .(step)) * .(step) != .(offset)))
-  fetch(dplyr::summarise(label_table(source), rows = !!off_step), call)$rows == 0
 }

@@ -34,7 +34,9 @@ split_data.tbl_lazy <- function(data, request, design, call) {
   cells <- survey_table(source, call)
   sketch <- sketch_cells(source, cells, request$horizon, request, call)
   check_shares(sketch$timeline, request, call)
-  check_label_end(sketch$timeline, request, call)
+  if (!has_label_end(sketch$timeline$labels) && is.null(request$purge)) {
+    stop_missing_arguments(likely_label_end(NULL, source$start), request, call)
+  }
   check_lazy_counts(sketch, request$horizon, request, call)
   propose <- function(timeline) lazy_scheme(design, timeline, call)
   too_coarse <- function(sketch) hides_windows(design, sketch, call)

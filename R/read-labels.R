@@ -48,10 +48,11 @@ label_set <- function(set, columns, request, data, call) {
   }
   check_series(columns$series, set$n, call)
   series <- columns$series %||% provenance$series
-  if (is.data.frame(data) && is.null(columns$starts) && asks_for_order(request)) {
-    check_has_times(provenance$labels, call)
+  has_times <- !is.null(columns$starts) || !is.null(provenance$labels$start)
+  if (is.data.frame(data) && !has_times && asks_for_order(request)) {
+    stop_incomplete_call(data, request, call)
   }
-  timeline <- judging_timeline(set$plan$timeline, set$n, columns, series, request, call)
+  timeline <- judging_timeline(set$plan$timeline, set$n, columns, series, request, call, data)
   binding <- new_binding(sources, provenance$binding$checksums, provenance$binding$witness)
   with_labels(set, timeline, columns$groups %||% provenance$groups, series, binding)
 }
@@ -61,18 +62,15 @@ asks_for_order <- function(request) {
   !is.null(request$horizon) || any(vapply(spans, `[[`, 1, "amount") > 0)
 }
 
-check_has_times <- function(labels, call) if (is.null(labels$start)) stop_unnamed_times(call)
-
-# For making folds from a labelled set, whose `data` may be a frame. Folds that we made have been
-# through this.
-check_can_purge <- function(set, data, margins, call) {
+# New folds need times if `data` is a frame, and a label end if there are times. Folds that we made
+# have passed this already.
+check_can_purge <- function(set, data, request, call) {
   timeline <- set$timeline
-  if (is.null(set$plan) && is.data.frame(data)) {
-    check_has_times(timeline$labels, call)
-  }
-  has_new_times <- is.null(set$plan$timeline$labels$start) && !is.null(timeline$labels$start)
-  if (has_new_times && !can_judge(timeline)) {
-    check_label_end(timeline, margins, call)
+  has_times <- !is.null(timeline$labels$start)
+  lacks_times <- is.null(set$plan) && is.data.frame(data) && !has_times
+  has_new_times <- has_times && is.null(set$plan$timeline$labels$start)
+  if (lacks_times || (has_new_times && !can_judge(timeline) && is.null(request$purge))) {
+    stop_incomplete_call(data, request, call)
   }
 }
 
@@ -82,12 +80,11 @@ rows_in_columns <- function(columns) {
 }
 
 # `made` is the timeline that the folds remember, if any.
-judging_timeline <- function(made, n, columns, series, request, call) {
+judging_timeline <- function(made, n, columns, series, request, call, data = NULL) {
   horizon <- request$horizon
-  given <- request
   is_relabelled <- is.null(made) ||
     length(compact(list(columns$starts, columns$ends, columns$series, horizon))) > 0
-  if (!is_relabelled && length(c(given$purge, given$embargo, given$follows_purge)) == 0) {
+  if (!is_relabelled && length(c(request$purge, request$embargo, request$follows_purge)) == 0) {
     return(made)
   }
   timeline <- made
@@ -96,11 +93,12 @@ judging_timeline <- function(made, n, columns, series, request, call) {
     timeline <- relabel(made$labels, n, columns, keeps_end, call)
     if (keeps_end && !has_label_end(timeline$labels)) horizon <- made$labels$horizon$span
   }
-  check_shares(timeline, given, call)
-  margins <- over_margins(given, made$margins)
+  check_shares(timeline, request, call)
+  margins <- with_remembered_margins(request, made$margins)
   timeline <- with_spans(timeline, horizon, margins, id_codes(series, timeline$labels), call)
-  if (is_relabelled || (!is.null(given$purge) && !has_label_end(timeline$labels))) {
-    check_whose_bars(timeline, series, given$purge_arg, call)
+  has_new_end <- is_relabelled || (!is.null(request$purge) && !has_label_end(timeline$labels))
+  if (has_new_end && needs_series(timeline, series)) {
+    stop_unknown_series(data, timeline, request, call)
   }
   timeline
 }
@@ -110,16 +108,6 @@ relabel <- function(labels, n, columns, keeps_end, call) {
   remembered <- if (!is.null(labels)) given_times(labels)
   ends <- if (keeps_end) remembered$ends else columns$ends
   build_timeline(n, columns$starts %||% remembered$starts, ends, call = call, is_kept = TRUE)
-}
-
-# A margin request, with the spans of `margins` for what it leaves out.
-over_margins <- function(request, margins) {
-  request[c("purge", "embargo", "follows_purge")] <- list(
-    request$purge %||% margins$purge$span,
-    request$embargo %||% margins$embargo$span,
-    request$follows_purge %||% margins$follows_purge
-  )
-  request
 }
 
 with_inner_sets <- function(outer, columns, request, call) {

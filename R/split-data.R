@@ -14,7 +14,7 @@ split_data.default <- function(data, request, design, call) {
   columns <- read_columns(request, data, call)
   is_frame <- is.data.frame(data)
   if (is_frame && is.null(columns$starts)) {
-    stop_unnamed_times(call)
+    stop_incomplete_call(data, request, call)
   }
   timeline <- build_timeline(n, columns$starts, columns$ends, call = call, is_kept = TRUE)
   series <- columns$series
@@ -32,8 +32,8 @@ split_data.default <- function(data, request, design, call) {
     call
   )
   if (!is.null(columns$starts)) {
-    check_label_end(timeline, request, call)
-    check_whose_bars(timeline, series, request$purge_arg, call)
+    has_end <- has_label_end(timeline$labels) || !is.null(request$purge)
+    if (!has_end || needs_series(timeline, series)) stop_incomplete_call(data, request, call)
   }
   folds <- derive_folds(
     timeline,
@@ -54,7 +54,14 @@ split_data.default <- function(data, request, design, call) {
 split_data.purgefold_fold <- function(data, request, design, call) {
   set <- read_labelled_folds(data, request, call)[[1]]
   check_can_purge(set, set$data, request, call)
-  rows <- sort(unique(fresh_rows(set$train[[1]])))
+  rows <- sort(fresh_rows(set$train[[1]]))
+  if (anyDuplicated(rows) > 0) {
+    stop_input(
+      "{.arg data} is a fold that repeats training rows, as a bootstrap does.",
+      i = "Split its rows as a frame, such as {.code rsample::analysis(split)}, to keep the repeats.",
+      call = call
+    )
+  }
   if (length(rows) == 0) {
     stop_input("{.arg data} is a fold with no training rows.", call = call)
   }

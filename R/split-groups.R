@@ -39,12 +39,15 @@ purged_group_kfold <- function(
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  check_given(c("data", "groups"), call)
+  check_given("data", call)
   check_count(n_splits, "n_splits", call, least = 2)
   check_count(time_blocks, "time_blocks", call)
   way_out <- "Use a smaller {.arg n_splits} or {.arg time_blocks}."
   check_fold_limit(as.double(n_splits) * time_blocks, way_out, call)
   request <- request_from_arguments(call)
+  if (is.null(request$groups)) {
+    stop_incomplete_call(data, request, call, "groups")
+  }
   title <- sprintf("Purged group %d-fold cross-validation", n_splits)
   design <- new_design(
     "groups",

@@ -43,11 +43,14 @@ train_test_split <- function(
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("data", call)
-  if (is.null(test_size) == is.null(test_start)) {
+  request <- request_from_arguments(call, purge_arg = "gap")
+  if (is.null(test_size) && is.null(test_start)) {
+    stop_incomplete_call(data, request, call, "test_size")
+  }
+  if (!is.null(test_size) && !is.null(test_start)) {
     stop_input("Give one of {.arg test_size} and {.arg test_start}.", call = call)
   }
-  request <- request_from_arguments(call, purge_arg = "gap")
-  is_time <- inherits(test_size, setdiff(time_classes, "difftime")) || is_iso_text(test_size)
+  is_time <- is_time_column(test_size)
   design <- new_design(
     "holdout",
     "Time-ordered holdout",

@@ -22,6 +22,13 @@ holdout_scheme <- function(design, timeline, needs_test, call) {
     )
   }
   # With no test rows to purge by, the gap comes off the end of the data.
+  if (timeline$margins$purge$is_counted) {
+    stop_input(
+      "With no test rows, {.arg gap} cannot count the bars of series that have holes.",
+      i = 'Give a duration, such as {.code gap = "5 days"}, or a {.arg test_size} above zero.',
+      call = call
+    )
+  }
   gap <- timeline$margins$purge$span
   end <- if (is.null(gap)) n else edge_before_last(gap, timeline, call)
   window_scheme(end, end)

@@ -61,21 +61,20 @@ walk_forward <- function(
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  check_given(c("data", "test"), call)
+  check_given("data", call)
   window <- match_choice(window, c("rolling", "expanding", "refill"), "window", call)
   check_flag(partial, "partial", call)
   if (!is.null(n_splits)) {
     check_count(n_splits, "n_splits", call)
     check_fold_limit(n_splits, "Use a smaller {.arg n_splits}.", call)
   }
-  spans <- window_spans(
-    train,
-    test,
-    step,
-    needs_train = window != "expanding" || (is.null(n_splits) && is.null(test_start)),
-    call
-  )
   request <- request_from_arguments(call)
+  needs_train <- window != "expanding" || (is.null(n_splits) && is.null(test_start))
+  lacking <- c(if (is.null(train) && needs_train) "train", if (missing(test)) "test")
+  if (length(lacking) > 0) {
+    stop_incomplete_call(data, request, call, lacking)
+  }
+  spans <- window_spans(train, test, step, call)
   design <- new_design(
     "walk",
     sprintf("Walk-forward, %s window", window),
@@ -89,15 +88,7 @@ walk_forward <- function(
   split_data(data, request, design, call)
 }
 
-window_spans <- function(train, test, step, needs_train, call) {
-  if (is.null(train) && needs_train) {
-    stop_input(
-      "{.arg train} is missing.",
-      i = 'Only {.code window = "expanding"} with {.arg n_splits} or {.arg test_start} can do
-           without it.',
-      call = call
-    )
-  }
+window_spans <- function(train, test, step, call) {
   spans <- list(train = train, test = test, step = step %||% test)
   if (is.null(train)) {
     spans$train <- NULL

@@ -8,8 +8,10 @@
 #' | `purgefold_error_temporal_leakage` | [assert_no_temporal_leakage()] fails |
 #' | `purgefold_error_embargo_violation` | [assert_embargo_respected()] fails |
 #' | `purgefold_error_group_leakage` | [assert_groups_disjoint()] fails |
+#' | `purgefold_error_study` | a run of the study in `placebo_test()` fails |
 #'
-#' The last three carry the offending training rows in their field `rows`.
+#' The errors of the three assertions carry the offending training rows in their field `rows`. That
+#' of a study is an input error too, with the fields `run` and `data`.
 #'
 #' @name purgefold-conditions
 #' @examples

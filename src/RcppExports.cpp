@@ -175,6 +175,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_skipped
+Rcpp::IntegerVector cpp_count_skipped(SEXP plan, const Rcpp::IntegerVector& numbers);
+RcppExport SEXP _purgefold_cpp_count_skipped(SEXP planSEXP, SEXP numbersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type numbers(numbersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_skipped(plan, numbers));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_cuts
+Rcpp::List cpp_find_cuts(SEXP timeline, const Rcpp::IntegerVector& numbers, SEXP test);
+RcppExport SEXP _purgefold_cpp_find_cuts(SEXP timelineSEXP, SEXP numbersSEXP, SEXP testSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_cuts(timeline, numbers, test));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_longest_memory
 double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of, const arma::uvec& less, double threshold_for_one, double threshold_for_all);
 RcppExport SEXP _purgefold_cpp_longest_memory(SEXP partsSEXP, SEXP weightsSEXP, SEXP ofSEXP, SEXP lessSEXP, SEXP threshold_for_oneSEXP, SEXP threshold_for_allSEXP) {
@@ -368,23 +391,23 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_pocket
-SEXP cpp_pocket(SEXP contents);
-RcppExport SEXP _purgefold_cpp_pocket(SEXP contentsSEXP) {
+// cpp_cache
+SEXP cpp_cache(SEXP contents);
+RcppExport SEXP _purgefold_cpp_cache(SEXP contentsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type contents(contentsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_pocket(contents));
+    rcpp_result_gen = Rcpp::wrap(cpp_cache(contents));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_pocketed
-SEXP cpp_pocketed(SEXP pocket);
-RcppExport SEXP _purgefold_cpp_pocketed(SEXP pocketSEXP) {
+// cpp_cached
+SEXP cpp_cached(SEXP cache);
+RcppExport SEXP _purgefold_cpp_cached(SEXP cacheSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type pocket(pocketSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_pocketed(pocket));
+    Rcpp::traits::input_parameter< SEXP >::type cache(cacheSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cached(cache));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -583,16 +606,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_is_evenly_spaced
-bool cpp_is_evenly_spaced(SEXP labels);
-RcppExport SEXP _purgefold_cpp_is_evenly_spaced(SEXP labelsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_evenly_spaced(labels));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_count_into_order
 SEXP cpp_count_into_order(SEXP labels);
 RcppExport SEXP _purgefold_cpp_count_into_order(SEXP labelsSEXP) {
@@ -630,8 +643,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_count_in_series
-SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach);
-RcppExport SEXP _purgefold_cpp_count_in_series(SEXP timelineSEXP, SEXP codesSEXP, SEXP countSEXP, SEXP barsSEXP, SEXP from_reachSEXP) {
+SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach, bool ends_labels);
+RcppExport SEXP _purgefold_cpp_count_in_series(SEXP timelineSEXP, SEXP codesSEXP, SEXP countSEXP, SEXP barsSEXP, SEXP from_reachSEXP, SEXP ends_labelsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
@@ -639,7 +652,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
     Rcpp::traits::input_parameter< int >::type bars(barsSEXP);
     Rcpp::traits::input_parameter< bool >::type from_reach(from_reachSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_count_in_series(timeline, codes, count, bars, from_reach));
+    Rcpp::traits::input_parameter< bool >::type ends_labels(ends_labelsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_in_series(timeline, codes, count, bars, from_reach, ends_labels));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -727,6 +741,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_mean_correlation", (DL_FUNC) &_purgefold_cpp_mean_correlation, 1},
     {"_purgefold_cpp_overfitting", (DL_FUNC) &_purgefold_cpp_overfitting, 7},
     {"_purgefold_cpp_unusable_rows", (DL_FUNC) &_purgefold_cpp_unusable_rows, 1},
+    {"_purgefold_cpp_count_skipped", (DL_FUNC) &_purgefold_cpp_count_skipped, 2},
+    {"_purgefold_cpp_find_cuts", (DL_FUNC) &_purgefold_cpp_find_cuts, 3},
     {"_purgefold_cpp_longest_memory", (DL_FUNC) &_purgefold_cpp_longest_memory, 6},
     {"_purgefold_cpp_run_sums", (DL_FUNC) &_purgefold_cpp_run_sums, 2},
     {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 5},
@@ -742,8 +758,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_stamp", (DL_FUNC) &_purgefold_cpp_stamp, 5},
     {"_purgefold_cpp_unstamp", (DL_FUNC) &_purgefold_cpp_unstamp, 4},
     {"_purgefold_cpp_fold_runs", (DL_FUNC) &_purgefold_cpp_fold_runs, 2},
-    {"_purgefold_cpp_pocket", (DL_FUNC) &_purgefold_cpp_pocket, 1},
-    {"_purgefold_cpp_pocketed", (DL_FUNC) &_purgefold_cpp_pocketed, 1},
+    {"_purgefold_cpp_cache", (DL_FUNC) &_purgefold_cpp_cache, 1},
+    {"_purgefold_cpp_cached", (DL_FUNC) &_purgefold_cpp_cached, 1},
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
@@ -761,11 +777,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},
     {"_purgefold_cpp_places_of", (DL_FUNC) &_purgefold_cpp_places_of, 2},
-    {"_purgefold_cpp_is_evenly_spaced", (DL_FUNC) &_purgefold_cpp_is_evenly_spaced, 1},
     {"_purgefold_cpp_count_into_order", (DL_FUNC) &_purgefold_cpp_count_into_order, 1},
     {"_purgefold_cpp_copy_times", (DL_FUNC) &_purgefold_cpp_copy_times, 3},
     {"_purgefold_cpp_add_by_cell", (DL_FUNC) &_purgefold_cpp_add_by_cell, 5},
-    {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 5},
+    {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 6},
     {"_purgefold_cpp_checksums", (DL_FUNC) &_purgefold_cpp_checksums, 4},
     {"_purgefold_cpp_label_times", (DL_FUNC) &_purgefold_cpp_label_times, 3},
     {"_purgefold_cpp_label_bars", (DL_FUNC) &_purgefold_cpp_label_bars, 1},

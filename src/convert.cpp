@@ -101,10 +101,12 @@ Labels as_labels(SEXP labels) {
 Timeline as_timeline(SEXP timeline) {
   const Labels labels = as_labels(field(timeline, "labels"));
   SEXP margins = field(timeline, "margins");
+  SEXP cutoffs = field(margins, "cutoffs");
   SEXP lookup = field(timeline, "lookup");
   return {labels,
           {as_extent(field(margins, "purge"), labels), as_extent(field(margins, "embargo"), labels),
-           number(margins, "follows_purge") != 0},
+           number(margins, "follows_purge") != 0, cutoffs != R_NilValue,
+           as_column(cutoffs == R_NilValue ? cutoffs : field(cutoffs, "ends"), labels.size)},
           {labels.size, from_bytes<std::uint64_t>(lookup, "openers"),
            from_bytes<Row>(lookup, "earlier"), integers(field(lookup, "numbers"))},
           {from_bytes<Time>(lookup, "ends"), from_bytes<Time>(lookup, "limits"),

@@ -2,7 +2,8 @@
 // no package to read.
 //
 // Until an index vector is expanded, data1 is the plan and data2 is (fold, side, size). After that,
-// data1 is NULL and data2 holds the values. A pocket is an empty vector with anything in data1.
+// data1 is NULL and data2 holds the values. A cache is an empty vector with anything in
+// data1, so what it holds is never saved.
 
 #include "index_vector.h"
 
@@ -15,7 +16,7 @@ namespace purgefold {
 namespace {
 
 R_altrep_class_t index_class;
-R_altrep_class_t pocket_class;
+R_altrep_class_t cache_class;
 
 bool is_expanded(SEXP x) { return R_altrep_data1(x) == R_NilValue; }
 
@@ -61,60 +62,9 @@ void expand(SEXP x) {
   UNPROTECT(2);
 }
 
-// R saves a vector by reading it, which would leave it expanded. So one that was compact when R
-// began to save it is put back later, if R's writer is all that has asked for its memory: that asks
-// once for each element, or once for each block of them.
-class Saving {
- public:
-  void begin(SEXP x) {
-    settle();
-    if (is_expanded(x)) return;
-    if (kept_ == nullptr) R_PreserveObject(kept_ = Rf_allocVector(VECSXP, 3));
-    SET_VECTOR_ELT(kept_, 0, x);
-    SET_VECTOR_ELT(kept_, 1, R_altrep_data1(x));
-    SET_VECTOR_ELT(kept_, 2, R_altrep_data2(x));
-    expand(x);
-    vector_ = x;
-    values_ = INTEGER(R_altrep_data2(x));
-    requests_ = 0;
-  }
-
-  // Null for any other vector.
-  int* request(SEXP x) {
-    if (x != vector_) return nullptr;
-    ++requests_;
-    return values_;
-  }
-
-  void settle() {
-    if (vector_ == nullptr) return;
-    const R_xlen_t size = Length(vector_);
-    if (requests_ == size || requests_ == (size + kBlock - 1) / kBlock) {
-      R_set_altrep_data1(vector_, VECTOR_ELT(kept_, 1));
-      R_set_altrep_data2(vector_, VECTOR_ELT(kept_, 2));
-    }
-    vector_ = nullptr;
-    for (R_xlen_t i = 0; i < 3; ++i) SET_VECTOR_ELT(kept_, i, R_NilValue);
-  }
-
- private:
-  static constexpr R_xlen_t kBlock = 8096;
-
-  SEXP kept_ = nullptr;
-  SEXP vector_ = nullptr;
-  int* values_ = nullptr;
-  R_xlen_t requests_ = 0;
-} saving;
-
 int* values_of(SEXP x) {
-  if (int* values = saving.request(x)) return values;
   if (!is_expanded(x)) expand(x);
   return INTEGER(R_altrep_data2(x));
-}
-
-SEXP Serialized_state(SEXP x) {
-  saving.begin(x);
-  return nullptr;
 }
 
 void* Dataptr(SEXP x, Rboolean /*writeable*/) { return values_of(x); }
@@ -137,9 +87,9 @@ int Is_sorted(SEXP x) { return is_expanded(x) ? UNKNOWN_SORTEDNESS : SORTED_INCR
 
 int No_NA(SEXP x) { return is_expanded(x) ? 0 : 1; }
 
-R_xlen_t Pocket_length(SEXP /*x*/) { return 0; }
+R_xlen_t Cache_length(SEXP /*x*/) { return 0; }
 
-void* Pocket_dataptr(SEXP x, Rboolean /*writeable*/) { return x; }
+void* Cache_dataptr(SEXP x, Rboolean /*writeable*/) { return x; }
 
 }  // namespace
 
@@ -157,7 +107,6 @@ SEXP new_index_vector(const Derivation& derivation, Row size) {
 
 std::optional<Derivation> find_derivation(SEXP vector) {
   if (R_altrep_inherits(vector, index_class) == FALSE) return std::nullopt;
-  saving.settle();
   if (is_expanded(vector)) return std::nullopt;
   return derivation_of(vector);
 }
@@ -195,22 +144,19 @@ void register_index_vector(DllInfo* dll) {
   R_set_altinteger_Get_region_method(index, purgefold::Get_region);
   R_set_altinteger_Is_sorted_method(index, purgefold::Is_sorted);
   R_set_altinteger_No_NA_method(index, purgefold::No_NA);
-  R_set_altrep_Serialized_state_method(index, purgefold::Serialized_state);
 
-  purgefold::pocket_class = R_make_altinteger_class("pocket", "purgefold", dll);
-  R_set_altrep_Length_method(purgefold::pocket_class, purgefold::Pocket_length);
-  R_set_altvec_Dataptr_method(purgefold::pocket_class, purgefold::Pocket_dataptr);
+  purgefold::cache_class = R_make_altinteger_class("cache", "purgefold", dll);
+  R_set_altrep_Length_method(purgefold::cache_class, purgefold::Cache_length);
+  R_set_altvec_Dataptr_method(purgefold::cache_class, purgefold::Cache_dataptr);
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_pocket(SEXP contents) {
-  return R_new_altrep(purgefold::pocket_class, contents, R_NilValue);
-}
+SEXP cpp_cache(SEXP contents) { return R_new_altrep(purgefold::cache_class, contents, R_NilValue); }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_pocketed(SEXP pocket) {
-  const bool is_pocket = R_altrep_inherits(pocket, purgefold::pocket_class) == TRUE;
-  return is_pocket ? R_altrep_data1(pocket) : R_NilValue;
+SEXP cpp_cached(SEXP cache) {
+  const bool is_cache = R_altrep_inherits(cache, purgefold::cache_class) == TRUE;
+  return is_cache ? R_altrep_data1(cache) : R_NilValue;
 }
 
 // A vector of the same rows whose expansion leaves `vector` compact.

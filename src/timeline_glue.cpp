@@ -91,11 +91,6 @@ Rcpp::IntegerVector cpp_places_of(SEXP labels, const Rcpp::IntegerVector& number
   return places;
 }
 
-// [[Rcpp::export(rng = false)]]
-bool cpp_is_evenly_spaced(SEXP labels) {
-  return purgefold::is_evenly_spaced(purgefold::as_labels(labels));
-}
-
 // NULL if there are many distinct times.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_count_into_order(SEXP labels) {
@@ -165,12 +160,13 @@ Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width,
 
 // NULL if there are `codes` and every series has every bar.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach) {
+SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach,
+                         bool ends_labels) {
   const Timeline line = as_timeline(timeline);
   purgefold::Series series(line, purgefold::integers(codes), count);
   if (codes != R_NilValue && series.has_no_holes()) return R_NilValue;
   auto ends = long_column<Rcpp::NumericVector>(line.size());
-  series.count_on(bars, from_reach, ends.begin());
+  series.count_on(bars, from_reach, ends_labels, ends.begin());
   return ends;
 }
 

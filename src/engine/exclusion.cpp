@@ -2,6 +2,17 @@
 
 namespace purgefold {
 
+Run Exclusion::clear_before(Row test_row, Row from) const {
+  if (timeline_.margins().censors) {
+    // A row that starts before the cutoff has some follow-up left once it is cut.
+    const Row edge = timeline_.first_at(timeline_.clock().at(timeline_.cutoff(test_row)));
+    return {from, std::min(edge, timeline_.bars().shifted(test_row, 0))};
+  }
+  // Earlier rows reach the test as soon as their labels pass this row.
+  const Row edge = timeline_.bars().shifted(test_row, -timeline_.margins().purge.bars);
+  return {from, edge, timeline_.start(edge)};
+}
+
 RunSet Exclusion::clear_of(const RunSet& test) {
   const Row size = timeline_.size();
   const auto latest_limit = [this](Run run) { return timeline_.latest_limit(run); };
@@ -9,9 +20,7 @@ RunSet Exclusion::clear_of(const RunSet& test) {
   clear.reserve(std::min<std::size_t>(test.size() + 1, 64));
   Row reached = 0;
   for (auto run = test.begin(); run != test.end() && reached < size; ++run) {
-    // Earlier rows reach the test as soon as their labels pass this row.
-    const Row edge = timeline_.bars().shifted(run->begin, -timeline_.margins().purge.bars);
-    append(clear, {reached, edge, timeline_.start(edge)});
+    append(clear, clear_before(run->begin, reached));
 
     Time limit = limits_.get(*run, latest_limit);
     while (run + 1 != test.end() && timeline_.start(run[1].begin) < limit) {

@@ -32,6 +32,8 @@ class Exclusion {
   Rows outside_embargo(const Rows& train, const RunSet& test);
 
  private:
+  // The rows from `from` on that come before `test_row` and do not reach it.
+  Run clear_before(Row test_row, Row from) const;
   Row embargo_end(Run test) const;
 
   const Timeline& timeline_;

@@ -30,6 +30,10 @@ struct Margins {
   Extent purge;
   Extent embargo;
   bool embargo_follows_purge = true;
+  // Whether a label that runs into a later test row is cut short instead of being purged.
+  bool censors = false;
+  // For each row, when earlier labels are cut if it is tested. Without these, at its own start.
+  TimeColumn cutoffs;
 };
 
 }  // namespace purgefold

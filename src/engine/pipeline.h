@@ -51,6 +51,21 @@ class Pipeline {
 
   Rows train(const Draft& draft) { return finalize(draft, survivors(draft)); }
 
+  // How many rows were purged for running into a later test span, although a row that starts no
+  // earlier is trained on before that span. Which of those rows stay depends on their lengths.
+  Row count_skipped(const Draft& draft, Tally& tally) {
+    const Rows kept = train(draft);
+    RunSet stretches;
+    for (const Run& run : exclusion_.clear_of(draft.test.runs)) {
+      if (run.is_plain()) continue;
+      const Summary before = tally.of(intersect(kept.runs, {{run.begin, run.end}}));
+      if (before.size > 0)
+        append(stretches, {run.begin, timeline_.bars().round_up(before.last + 1)});
+    }
+    const Rows unpurged = embargo(draft, keep_within(timeline_, draft.candidates, stretches));
+    return tally.removed(finalize(draft, unpurged), keep_within(timeline_, kept, stretches));
+  }
+
  private:
   Rows purge(const Draft& draft) {
     return keep_within(timeline_, draft.candidates, exclusion_.clear_of(draft.test.runs));

@@ -89,27 +89,6 @@ std::optional<Chunk> skim_chunk(const Labels& labels, Row first) {
 
 }  // namespace
 
-bool is_evenly_spaced(const Labels& labels) {
-  const Clock clock = labels.clock;
-  const Row last = labels.size - 1;
-  if (last < 2) return true;
-  if (!clock.reads_doubles()) {
-    const auto step = [&](Row row) {
-      return clock.between(clock.key(labels.starts[row]), clock.key(labels.starts[row + 1]));
-    };
-    for (Row row = 1; row < last; ++row) {
-      if (step(row) != step(0)) return false;
-    }
-    return true;
-  }
-  const double step = (labels.starts[last] - labels.starts[0]) / last;
-  const double slack = std::min(clock.resolution(), step / 4);
-  for (Row row = 0; row < last; ++row) {
-    if (std::abs(labels.starts[row + 1] - labels.starts[row] - step) > slack) return false;
-  }
-  return true;
-}
-
 Scan scan_labels(const Labels& labels) {
   Scan scan;
   if (!labels.starts.exists() && !labels.horizon.ends.exists()) {

@@ -17,9 +17,6 @@ struct Scan {
 
 Scan scan_labels(const Labels& labels);
 
-// Of valid labels in time order.
-bool is_evenly_spaced(const Labels& labels);
-
 }  // namespace purgefold
 
 #endif

@@ -27,10 +27,13 @@ class Series {
   }
 
   // Writes each row's stored time `bars` of its own bars after its own bar, or after its reach.
-  void count_on(Row bars, bool from_reach, double* out) {
+  // The data does not show when a count past a series' last row ends. One that `ends_labels` is
+  // therefore open. Any other only widens a margin, and lasts as long as the longest whole count.
+  void count_on(Row bars, bool from_reach, bool ends_labels, double* out) {
     list_times();
     const Clock& clock = timeline_.clock();
-    const std::vector<Time> longest = longest_counts(bars);
+    const std::vector<Time> longest =
+        ends_labels ? std::vector<Time>(count(), for_ever()) : longest_counts(bars);
     std::vector<Row> next = offsets_;
     each_row([&](Row row, Row series, bool is_new) {
       next[series] += static_cast<Row>(is_new);
@@ -81,8 +84,11 @@ class Series {
     return gallop(from, end, [&](Row own) { return times_[own] < limit; }) - 1;
   }
 
-  // Users drop the rows whose labels are missing, so a series' last row is not its end. A count
-  // past it lasts as long as its longest whole one, or any series', or else for ever.
+  Time for_ever() const {
+    return timeline_.clock().reads_doubles() ? timeline_.clock().key(HUGE_VAL) : kNever;
+  }
+
+  // Each series' longest whole count, or the longest of any series if it has none.
   std::vector<Time> longest_counts(Row bars) const {
     std::vector<Time> longest(count(), 0);
     for (Row series = 0; series < count(); ++series) {
@@ -92,9 +98,7 @@ class Series {
       }
     }
     const Time overall = *std::max_element(longest.begin(), longest.end());
-    const Time for_ever =
-        timeline_.clock().reads_doubles() ? timeline_.clock().key(HUGE_VAL) : kNever;
-    std::replace(longest.begin(), longest.end(), Time{0}, overall == 0 ? for_ever : overall);
+    std::replace(longest.begin(), longest.end(), Time{0}, overall == 0 ? for_ever() : overall);
     return longest;
   }
 

@@ -51,6 +51,11 @@ class Timeline {
     return is_instant || margins_.purge.is_counted ? clock().after(purged) : clock().at(purged);
   }
 
+  // When the labels of earlier rows are cut, if the margins censor and `test_row` is tested.
+  Time cutoff(Row test_row) const {
+    return margins_.cutoffs.exists() ? clock().key(margins_.cutoffs[test_row]) : start(test_row);
+  }
+
   bool holds(const RunSet& set, Row row) const {
     const Run* run = find_run(set, row);
     return run != nullptr && (run->is_plain() || limit(row) <= run->deadline);

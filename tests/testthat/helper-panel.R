@@ -1,15 +1,15 @@
 # A panel as users have them, with each row's true label end worked out before any row was dropped:
-# the time of the `horizon`-th later row of its own series. The labels that were dropped are no
-# longer than those that were kept, since nothing in the data could show otherwise.
-untidy_panel <- function(seed, horizon, has_holes = TRUE) {
+# the time of the `horizon`-th later row of its own series. With `ends_early`, series may be
+# delisted, and may halt among the last rows, which are dropped.
+untidy_panel <- function(seed, horizon, has_holes = TRUE, ends_early = TRUE) {
   set.seed(seed)
   weekdays <- which(0:139 %% 7 < 5) - 1
   is_staggered <- has_holes && pick(TRUE, FALSE)
   one_series <- function(name) {
     day <- weekdays
     if (has_holes) {
-      day <- day[pick(1, 1, 25):pick(100, 100, 70)]
-      halt <- sample(8:(length(day) - 30), 1) + seq_len(pick(0, 3, 12))
+      day <- day[pick(1, 1, 25):pick(100, 100, 100, if (ends_early) 70 else 100)]
+      halt <- sample(8:(length(day) - if (ends_early) 15 else 30), 1) + seq_len(pick(0, 3, 12))
       day <- day[!seq_along(day) %in% c(halt, sample(length(day) - 15, 3))]
     }
     time <- 86400 * day + 3600 * if (is_staggered) sample(23, 1) else 16

@@ -54,7 +54,7 @@ test_that("a fold splits by groups and by rolling windows", {
 test_that("a split made elsewhere must name its labels", {
   split <- rsample::initial_time_split(study_data(), 0.5)
   expect_input_error(train_test_split(split, 10), "prediction_times")
-  expect_input_error(train_test_split(split, 10, prediction_times = day), "no end")
+  expect_input_error(train_test_split(split, 10, prediction_times = day), "nothing to purge")
   inner <- train_test_split(split, 10, prediction_times = day, horizon = 4)
   expect_identical(rsample::training(inner)$row, 1:67)
 })

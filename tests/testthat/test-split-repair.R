@@ -123,5 +123,5 @@ test_that("a NULL span is one left out", {
   folds <- study_folds(purge = 1, embargo = 2)
   repaired <- purge_folds(folds, NULL, NULL, embargo_from = NULL)
   expect_identical(both_of(repaired), both_of(folds))
-  expect_input_error(purged_kfold(10, purge = NULL, prediction_times = 1:10), "no end")
+  expect_input_error(purged_kfold(10, purge = NULL, prediction_times = 1:10), "nothing to purge")
 })
