@@ -95,6 +95,7 @@ Other backtests:
 \code{\link[=path_returns]{path_returns()}},
 \code{\link[=probabilistic_sharpe_ratio]{probabilistic_sharpe_ratio()}},
 \code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}},
+\code{\link[=tidy.purgefold_placebo]{tidy.purgefold_placebo()}},
 \code{\link[=uniqueness_weights]{uniqueness_weights()}}
 }
 \concept{backtests}

@@ -80,6 +80,7 @@ Other backtests:
 \code{\link[=path_metrics]{path_metrics()}},
 \code{\link[=path_returns]{path_returns()}},
 \code{\link[=tidy.purgefold_pbo]{tidy.purgefold_pbo()}},
+\code{\link[=tidy.purgefold_placebo]{tidy.purgefold_placebo()}},
 \code{\link[=uniqueness_weights]{uniqueness_weights()}}
 }
 \concept{backtests}

@@ -1,0 +1,216 @@
+#' Run a whole study on data with nothing to predict
+#'
+#' What does your code score when there is nothing to find? `placebo_test()` runs your study on the
+#' real data, and then on placebos: the same history with its bars (its days, say) in a random
+#' order, so that the past says nothing about the future. A study with real skill beats its
+#' placebos. One that leaks, picks the luckiest of many models or uses a biased metric scores as
+#' well on them, whatever the cause.
+#'
+#' `study` must hold the whole analysis, from raw data to the score: making labels and predictors,
+#' splitting, tuning, and choosing the winner. What you did beforehand is not tested. So `study` sees
+#' only the times, the series and the columns that you name, on the real data too. Its rows are in
+#' the order of `data`.
+#'
+#' The test stops once 20 placebos have beaten every score, since the answer is then clear. A study
+#' with no skill therefore takes about 66 runs, not 199. The p-value is still valid.
+#'
+#' @section What a placebo keeps, and what it loses:
+#' One random order of the bars serves every series and column, so what happened together stays
+#' together. Each series keeps its times, its first row and its set of changes, and therefore its
+#' last price, its drift and its spread. It loses their order: trends, reversals, seasons, and calm
+#' and stormy spells.
+#'
+#' So the test asks **whether the study gains from the order of events**.
+#'
+#' * Buying and holding scores the same on every placebo. So does much of a bet on the assets that
+#'   rose most over the whole history. The test cannot see that `data` holds only survivors.
+#' * A forecast of volatility or of a season beats its placebos, however simple it is. To learn
+#'   whether it beats another forecast, use [compare_models()].
+#' * Placebos have no stormy spells, so where volatility rises after falls, p-values can be somewhat
+#'   too small. `vignette("performance")` has the measured rates.
+#' * A study may leak and have skill too. Read `placebo` as well as `p_value`: it should be what no
+#'   skill scores, such as a correlation of 0 or an AUC of 0.5.
+#'
+#' Where series start, end or pause at different times, bars are shuffled within groups that hold
+#' nearly the same series, so that the series still move together. The print then says so. A series
+#' that still lacks the bar that it is sent to follows the order on, to the next one that it has.
+#'
+#' @section Which column goes where:
+#' | argument | for | in a placebo |
+#' | --- | --- | --- |
+#' | `prices` | the close, and the open, high and low of the same thing | rebuilt from each bar's ratios to the previous close |
+#' | `values` | returns, volumes, an outcome of one bar | moved with their bar |
+#' | `fixed` | what does not come from the prices: a sector, earnings, the weather | left in place |
+#'
+#' Make everything else inside `study`. These are refused where the data shows them, since they
+#' would make luck look like skill: a label that was made beforehand; a predictor that was computed
+#' from the prices; a slowly changing level, or an outcome that overlaps the next, in `values`; and
+#' several assets side by side in `prices`.
+#'
+#' @section Random numbers and parallel runs:
+#' Call `set.seed()` first for a repeatable result. Every run of `study` starts from the same seed,
+#' and only the real run shows its messages and warnings.
+#'
+#' After `mirai::daemons(4)`, placebos run on those four processes, with the same result. Each gets
+#' your attached packages and the objects that `study` refers to, but not your `options()`.
+#'
+#' If a run fails or gives no finite score, the error has the class `purgefold_error_study`. Its
+#' field `run` is the placebo's number, or 0 for the real data, and `data` is what `study` was given.
+#'
+#' @param data A data frame of raw data, with a row for each time and series.
+#' @param study A function that takes such a data frame and returns a score, or a named numeric
+#'   vector with a score for each model.
+#' @inheritParams purged_kfold
+#' @param series Each row's series, such as its asset, given like `prediction_times`. Without it,
+#'   rows that share a time are taken to be independent, and all rows are shuffled one by one. If
+#'   they look like a panel you are asked; `FALSE` says that they are not one.
+#' @param prices,values,fixed Columns of `data`, selected as in `dplyr::select()`. Give `prices`,
+#'   `values` or both. Prices are positive numbers; name the close first.
+#' @param better `"higher"` or `"lower"`: which way a score is better.
+#' @param times The most placebos to run, a whole number up to 100,000. The smallest possible
+#'   p-value is `1 / (times + 1)`.
+#' @param x,object A result of `placebo_test()`.
+#' @returns A tibble with a row for each score. It prints its verdict first, and has a `plot()`.
+#'   `tidy()` gives every placebo's scores.
+#'
+#'   | column | meaning |
+#'   | --- | --- |
+#'   | `model` | the score's name, or `"study"` |
+#'   | `estimate` | the score on the real data |
+#'   | `placebo` | the median score on placebos |
+#'   | `lower`, `upper` | the middle 95% of the placebos' scores |
+#'   | `p_value` | the chance that some model does this well with nothing to predict |
+#'
+#'   `p_value` allows for the number of scores. Each is measured from the mean of its own runs, in
+#'   their standard deviations, and compared with the best such figure of each placebo.
+#' @references
+#' The idea is Timothy Masters' Monte Carlo permutation test. The rule for stopping early is from
+#' Besag and Clifford (1991), "Sequential Monte Carlo p-values", *Biometrika* 78.
+#' @family backtests
+#' @export
+#' @examples
+#' dax <- data.frame(day = 1:1860, close = as.numeric(EuStockMarkets[, "DAX"]))
+#'
+#' # A centred mean knows tomorrow's price, so this rule wins on placebos too.
+#' peeking <- function(data) {
+#'   position <- sign(stats::filter(data$close, rep(1 / 5, 5)) - data$close)
+#'   gains <- head(position, -1) * diff(log(data$close))
+#'   sqrt(252) * mean(gains, na.rm = TRUE) / sd(gains, na.rm = TRUE)
+#' }
+#' set.seed(1)
+#' placebo_test(dax, peeking, prediction_times = day, prices = close, better = "higher")
+placebo_test <- function(
+  data,
+  study,
+  ...,
+  prediction_times = NULL,
+  series = NULL,
+  prices = NULL,
+  values = NULL,
+  fixed = NULL,
+  better,
+  times = 199
+) {
+  call <- current_env()
+  check_no_dots(..., call = call)
+  check_given(c("data", "study"), call)
+  if (!is.function(study)) {
+    stop_input("{.arg study} must be a function of the data, not {describe(study)}.", call = call)
+  }
+  if (missing(better) || !rlang::is_string(better, c("higher", "lower"))) {
+    stop_input(
+      "{.arg better} must say which way a score is better.",
+      i = 'Write {.code better = "higher"} for a Sharpe ratio or an AUC, or {.code "lower"} for an
+           error.',
+      call = call
+    )
+  }
+  check_count(times, "times", call, most = 1e5)
+  request <- list(
+    prediction_times = enquo(prediction_times),
+    series = enquo(series),
+    prices = enquo(prices),
+    values = enquo(values),
+    fixed = enquo(fixed)
+  )
+  plan <- plan_placebos(data, request, call)
+  job <- list(plan = plan, study = study, seed = sample.int(.Machine$integer.max, 1))
+  seeds <- sample.int(.Machine$integer.max, times, replace = TRUE)
+  scores <- score_placebos(job, seeds, better, call)
+  new_placebo_result(scores, better, times, plan$notes)
+}
+
+# Besag and Clifford's rule stops once this many placebos have done as well as the real data.
+enough_beaten <- 20
+
+# A matrix with a column for each score. Its first row is the real data's, and the others are the
+# placebos'.
+score_placebos <- function(job, seeds, better, call) {
+  report <- progress_reporter("Running placebos", length(seeds))
+  report(0)
+  result_of <- placebo_runner(job, seeds, current_env())
+  real <- read_scores(run_study(job), 0, NULL, job, seeds, call)
+  score_run <- function(run) {
+    scores <- read_scores(result_of(run), run, real, job, seeds, call)
+    report(run)
+    # Adding the same numbers in another order changes only their last digits.
+    ifelse(abs(scores - real) <= 1e-9 * abs(real) + 1e-15, real, scores)
+  }
+  scores <- rbind(real, deparse.level = 0)
+  lacking <- enough_beaten
+  while (lacking > 0 && nrow(scores) <= length(seeds)) {
+    runs <- seq(nrow(scores), min(nrow(scores) + lacking - 1, length(seeds)))
+    scores <- rbind(scores, do.call(rbind, lapply(runs, score_run)))
+    check_scores_move(scores, call)
+    lacking <- enough_beaten - min(times_beaten(scores, better))
+  }
+  scores
+}
+
+have_moved <- function(scores) apply(scores, 2, function(runs) any(runs != runs[[1]]))
+
+check_scores_move <- function(scores, call) {
+  if (!any(have_moved(scores))) {
+    stop_input(
+      "{.arg study} scores the same on the real data and on {count_of(nrow(scores) - 1, 'placebo')}.",
+      i = "Does it use its argument, and not a data frame, folds or predictions made beforehand?",
+      i = "Does it use a column in {.arg prices} or {.arg values}?",
+      i = "A score that ignores the order of the bars, as buying and holding does, cannot be tested.",
+      call = call
+    )
+  }
+}
+
+# For each score, the number of placebos in which some model did as well as this one really did.
+# The scores are standardised, so that a model that leaks, or varies widely, does not hide the
+# others. The real run counts in the means and spreads like any other, which keeps the test exact.
+times_beaten <- function(scores, better) {
+  moved <- have_moved(scores)
+  standardised <- scale(scores[, moved, drop = FALSE]) * if (better == "higher") 1 else -1
+  best <- standardised[cbind(seq_len(nrow(scores)), max.col(standardised, "first"))][-1]
+  counts <- rep(length(best), ncol(scores))
+  counts[moved] <- vapply(standardised[1, ], function(real) sum(best >= real - 1e-9), 1L)
+  counts
+}
+
+new_placebo_result <- function(scores, better, times, notes) {
+  colnames(scores) <- sub("^$", "study", colnames(scores) %||% "")
+  placebos <- scores[-1, , drop = FALSE]
+  beaten <- times_beaten(scores, better)
+  # Unless the test stopped by its rule, the real data counts as one more run that did as well.
+  real <- as.integer(min(beaten) < enough_beaten)
+  quantiles <- unname(apply(placebos, 2, stats::quantile, c(0.5, 0.025, 0.975)))
+  tibble::new_tibble(
+    list(
+      model = colnames(scores),
+      estimate = unname(scores[1, ]),
+      placebo = quantiles[1, ],
+      lower = quantiles[2, ],
+      upper = quantiles[3, ],
+      p_value = (beaten + real) / (nrow(placebos) + real)
+    ),
+    runs = list(placebos = placebos, better = better, times = times, notes = notes),
+    nrow = ncol(scores),
+    class = "purgefold_placebo"
+  )
+}
