@@ -181,6 +181,14 @@ cpp_uniqueness <- function(from, to, points) {
     .Call(`_purgefold_cpp_uniqueness`, from, to, points)
 }
 
+cpp_draw_sources <- function(moving, size, seed) {
+    .Call(`_purgefold_cpp_draw_sources`, moving, size, seed)
+}
+
+cpp_rebuild_prices <- function(links, sources, ratios) {
+    .Call(`_purgefold_cpp_rebuild_prices`, links, sources, ratios)
+}
+
 cpp_scan <- function(labels) {
     .Call(`_purgefold_cpp_scan`, labels)
 }

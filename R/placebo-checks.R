@@ -4,6 +4,9 @@
 # A column is made in one way throughout, so its first rows show what it is.
 most_checked_rows <- 20000
 
+# A label of two bars has an autocorrelation of 0.5, and a return has next to none.
+slow_memory <- 0.4
+
 # Returns notes for the print.
 check_named_columns <- function(data, named, layout, call) {
   if (layout$by_row) {
@@ -25,7 +28,7 @@ check_named_columns <- function(data, named, layout, call) {
     check_without_prices(checked, memories, length(unlist(named)), call)
   }
   check_no_levels(checked, memories, call)
-  slow <- names(memories)[memories > 0.4]
+  slow <- names(memories)[memories > slow_memory]
   if (length(slow) > 0 && length(unlist(named)) > 1) {
     paste0(
       "The placebos lose the slow movements of ",
@@ -38,7 +41,9 @@ check_named_columns <- function(data, named, layout, call) {
 
 # The `rows` of a column as plain numbers, or NULL for a column that has no order.
 as_numbers <- function(column, rows) {
-  if (!is.null(dim(column)) || !typeof(column) %in% c("logical", "integer", "double", "character")) {
+  if (
+    !is.null(dim(column)) || !typeof(column) %in% c("logical", "integer", "double", "character")
+  ) {
     return(NULL)
   }
   column <- column[rows]
@@ -71,7 +76,8 @@ clear_correlation <- function(x, y, n) {
     return(0)
   }
   centred_ranks <- function(values) {
-    ranks <- vctrs::vec_rank(values, ties = "min") + as.double(vctrs::vec_rank(values, ties = "max"))
+    ranks <- vctrs::vec_rank(values, ties = "min") +
+      as.double(vctrs::vec_rank(values, ties = "max"))
     ranks - mean(ranks)
   }
   x <- centred_ranks(x[is_known])
@@ -90,39 +96,43 @@ memory_of <- function(x, series) {
   clear_correlation(x, value_after(x, series), length(x))
 }
 
-check_against_prices <- function(checked, memories, call) {
-  series <- checked$series
-  price <- checked$prices[[1]]
-  others <- c(checked$values, checked$fixed)
-  # The labels that users make beforehand are the returns over some horizon, or their classes.
-  # One of these horizons is near enough to any of them.
-  horizons <- if (length(others) + length(checked$prices) > 1) as.integer(2^(0:8))
-  returns <- lapply(horizons, function(bars) change_after(log(price), series, bars))
-  knows_returns <- function(x, least) {
-    knows <- function(i) {
-      abs(clear_correlation(x, returns[[i]], checked$n_bars / horizons[[i]])) > least
+# Labels are the returns over some horizon, or their classes. This gives a function that says
+# whether a column has a correlation of at least `least` with the later changes of `level`, over one
+# of a few horizons. One of those is near enough to any other.
+label_finder <- function(level, checked) {
+  function(x, least = 0.5) {
+    knows <- function(bars) {
+      returns <- change_after(level, checked$series, bars)
+      abs(clear_correlation(x, returns, checked$n_bars / bars)) > least
     }
-    !is.null(Find(knows, seq_along(horizons)))
+    !is.null(Find(knows, as.integer(2^(0:8))))
   }
+}
+
+check_against_prices <- function(checked, memories, call) {
+  price <- checked$prices[[1]]
+  is_label <- label_finder(log(price), checked)
   # A later price shows only as a ratio to this one. The limit is higher, since a price that
   # returns to its mean can predict its own changes with a correlation of up to 0.71.
-  is_later_price <- function(x) all(x > 0, na.rm = TRUE) && knows_returns(x / price, 0.8)
-  labels <- c(
-    Filter(is_later_price, checked$prices[-1]),
-    Filter(function(x) knows_returns(x, 0.5) || is_later_price(x), others)
-  )
+  is_later_price <- function(x) all(x > 0, na.rm = TRUE) && is_label(x / price, 0.8)
+  later_prices <- Filter(is_later_price, checked$prices[-1])
+  others <- Filter(function(x) is_label(x) || is_later_price(x), c(checked$values, checked$fixed))
+  labels <- names(c(later_prices, others))
   if (length(labels) > 0) {
     stop_input(
-      "{quoted_names(names(labels))} {cli::qty(length(labels))}know{?s/} the next change of price.",
-      x = "A label that was made beforehand would not match the prices of a placebo.",
-      i = "Leave it out, and make it from the prices inside {.arg study}.",
+      "{quoted_names(labels)} {cli::qty(length(labels))}know{?s/} the next change of
+       {quoted_names(names(checked$prices)[[1]])}.",
+      i = if (length(later_prices) > 0) "In {.arg prices}, name the close first.",
+      i = "A label that was made beforehand would not match the prices of a placebo. Leave it out,
+           and make it inside {.arg study}.",
       call = call
     )
   }
   check_one_thing_priced(checked, call)
   # A bar's own return has no memory, and moves rightly with its prices.
-  suspects <- c(checked$values[memories > 0.4], checked$fixed)
-  check_not_derived(suspects, returns[1], names(checked$prices)[[1]], checked, call)
+  suspects <- c(checked$values[memories > slow_memory], checked$fixed)
+  returns <- list(change_after(log(price), checked$series))
+  check_not_derived(suspects, returns, names(checked$prices)[[1]], checked, call)
 }
 
 # A high or an open keeps close to the close. Another asset's price drifts away from it, and its
@@ -170,7 +180,7 @@ check_without_prices <- function(checked, memories, n_named, call) {
   if (length(memories) == 0) {
     return(invisible())
   }
-  if (all(memories > 0.4) && n_named > 1) {
+  if (all(memories > slow_memory) && n_named > 1) {
     stop_input(
       "Each bar of {quoted_names(names(memories))} resembles the one before, as labels that overlap
        do.",
@@ -180,18 +190,19 @@ check_without_prices <- function(checked, memories, n_named, call) {
       call = call
     )
   }
-  # Only a predictor that crosses its mean a few times in the whole history is biased enough to
-  # matter. A row's return may be the one before its time, or the one after.
-  series <- checked$series
-  wanders <- function(x) memory_of(x, series) > max(0.9, 1 - 20 / checked$n_bars)
   outcome <- checked$values[[which.min(memories)]]
-  check_not_derived(
-    Filter(wanders, checked$fixed),
-    list(outcome, value_after(outcome, series)),
-    names(which.min(memories)),
-    checked,
-    call
-  )
+  is_label <- label_finder(cumsum(replace(outcome, is.na(outcome), 0)), checked)
+  # A fixed predictor that was made from the outcome is biased enough to matter only if it crosses
+  # its mean just a few times in the whole history.
+  is_suspect <- function(x) {
+    memory <- memory_of(x, checked$series)
+    memory > max(0.9, 1 - 20 / checked$n_bars) || (memory > slow_memory && is_label(x))
+  }
+  is_slow <- memories > slow_memory & seq_along(memories) != which.min(memories)
+  suspects <- c(checked$values[is_slow], Filter(is_suspect, checked$fixed))
+  # A row's return may be the one after its time, or the one before.
+  returns <- list(outcome, value_after(outcome, checked$series))
+  check_not_derived(suspects, returns, names(which.min(memories)), checked, call)
 }
 
 check_no_levels <- function(checked, memories, call) {

@@ -14,7 +14,7 @@ plan_placebos <- function(data, request, call) {
   n <- row_count(data, call)
   columns <- read_columns(request, data, call)
   if (is.null(columns$starts)) {
-    stop_unnamed_times(call)
+    stop_unnamed_times(data, call)
   }
   check_series(columns$series, n, call)
   keys <- unlist(lapply(columns$sources, `[[`, "reads"), use.names = FALSE)
@@ -50,7 +50,7 @@ make_placebo <- function(plan, seed = NULL) {
   }
   sources <- draw_sources(plan$moving, nrow(frame), seed)
   moved <- lapply(.subset(frame, plan$values), move_values, sources)
-  prices <- rebuild_prices(plan$links, sources, plan$ratios)
+  prices <- if (!is.null(plan$links)) rebuild_prices(plan$links, sources, plan$ratios)
   for (j in seq_along(prices)) {
     name <- names(plan$ratios)[[j]]
     attributes(prices[[j]]) <- attributes(.subset2(frame, name))
@@ -91,7 +91,7 @@ select_named_columns <- function(request, data, keys, call) {
   if (length(named$prices) + length(named$values) == 0) {
     stop_input(
       "Name the columns to shuffle, in {.arg prices} or {.arg values}.",
-      i = "{.arg prices} takes the prices of one thing, as in {.code prices = c(close, high, low)}.",
+      i = "{.arg prices} takes the prices of one thing, such as {.code c(close, high, low)}.",
       i = "{.arg values} takes returns, volumes or an outcome.",
       call = call
     )

@@ -18,7 +18,9 @@ lay_out_rows <- function(data, columns, named, call) {
     series <- rep.int(1L, nrow(data))
   } else {
     # Numbering the series by name keeps the placebos the same however the frame is sorted.
-    series <- vctrs::vec_rank(columns$series[rows[vctrs::vec_unique_loc(series)]])[series]
+    a_row_of_each <- integer(attr(series, "n"))
+    a_row_of_each[series] <- rows
+    series <- vctrs::vec_rank(columns$series[a_row_of_each])[series]
   }
   by_series <- order(series, method = "radix")
   is_first <- logical(nrow(data))

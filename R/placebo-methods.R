@@ -37,6 +37,7 @@ placebo_verdict <- function(x) {
   n_models <- ncol(runs$placebos)
   sign <- if (runs$better == "higher") -1 else 1
   best <- vctrs::vec_slice(bare_tibble(x), order(x$p_value, sign * x$estimate)[[1]])
+  is_far_from_zero <- best$lower * best$upper > 0
   score <- function(column) format_scores(best, column)
   c(
     if (nrow(runs$placebos) < 19) {
@@ -55,8 +56,13 @@ placebo_verdict <- function(x) {
     paste0(
       "With nothing to predict, ",
       if (n_models == 1) "the study" else quoted_names(best$model),
-      if (!beats_placebos(best)) " still",
-      sprintf(" scores %s (95%% of placebos: %s to %s).", score("placebo"), score("lower"), score("upper"))
+      if (!beats_placebos(best) && is_far_from_zero) " still",
+      sprintf(
+        " scores %s (95%% of placebos: %s to %s).",
+        score("placebo"),
+        score("lower"),
+        score("upper")
+      )
     ),
     paste0(
       "On the real data it scores ",
@@ -65,7 +71,11 @@ placebo_verdict <- function(x) {
       format_p_value(best$p_value),
       if (n_models > 1) paste(", allowing for", count_of(n_models, "model")),
       ")."
-    )
+    ),
+    # Only the user knows what no skill scores in their metric.
+    if (beats_placebos(best) && is_far_from_zero) {
+      "If the placebos do better than guessing should, part of that is a leak or a lucky choice."
+    }
   )
 }
 

@@ -75,7 +75,6 @@ daemon_error <- function(result) {
 # One run's result as plain numbers, named and ordered like `real`, the scores of the real data.
 # `run` is 0 for the real data itself.
 read_scores <- function(result, run, real, job, seeds, call) {
-  on <- if (run == 0) "the real data" else paste("placebo", run)
   refuse <- function(..., parent = NULL) {
     stop_purgefold(
       c(..., i = "The data of that run is in {.code rlang::last_error()$data}."),
@@ -88,9 +87,11 @@ read_scores <- function(result, run, real, job, seeds, call) {
   }
   if (inherits(result, "error")) {
     refuse(
-      "{.arg study} failed on {on}.",
+      "{.arg study} failed on {run_name(run)}.",
       i = if (run == 0) "It sees only the columns named: {quoted_names(names(job$plan$frame))}.",
-      i = if (run > 0 && uses_daemons()) "It ran on a daemon. Try it after {.code mirai::daemons(0)}.",
+      i = if (run > 0 && uses_daemons()) {
+        "It ran on a daemon. Try it after {.code mirai::daemons(0)}."
+      },
       parent = result
     )
   }
@@ -98,26 +99,29 @@ read_scores <- function(result, run, real, job, seeds, call) {
   if (!(is.numeric(result) || is_missing) || length(result) == 0 || length(dim(drop(result))) > 1) {
     refuse(
       "{.arg study} must return a number, or a named number for each model.",
-      x = "On {on} it returned {describe(result)}.",
+      x = "On {run_name(run)} it returned {describe(result)}.",
       i = if (is.data.frame(result)) "Take the column of scores, such as {.code $.estimate}."
     )
   }
   scores <- stats::setNames(as.double(result), names(drop(result)))
   models <- rlang::names2(scores)
   if (length(scores) > 1 && (anyDuplicated(models) || !all(nzchar(models)))) {
-    refuse("{.arg study} must give each of its scores a name of its own, but did not on {on}.")
+    refuse(
+      "{.arg study} must give each of its scores a name of its own, but did not on
+       {run_name(run)}."
+    )
   }
   if (run > 0 && !setequal(models, rlang::names2(real))) {
     refuse(
       "{.arg study} must return the same names each time.",
-      x = "They were {score_names(real)} on the real data, and {score_names(scores)} on {on}.",
+      x = "They were {score_names(real)} on the real data, and {score_names(scores)} on
+           {run_name(run)}.",
       i = "For the score of whichever model wins, use {.fn max} or {.fn unname}."
     )
   }
   if (!all(is.finite(scores))) {
-    bad <- scores[!is.finite(scores)][1]
     refuse(
-      "{.arg study} returned {format(unname(bad))}{of_model(bad)} on {on}.",
+      "{.arg study} returned {first_unusable(scores)} on {run_name(run)}.",
       i = "Leaving such runs out would bias the test. Have it return a score for that case too,
            such as 0 for a rule that never trades."
     )
@@ -127,4 +131,12 @@ read_scores <- function(result, run, real, job, seeds, call) {
 
 score_names <- function(scores) if (is.null(names(scores))) "none" else quoted_names(names(scores))
 
-of_model <- function(score) if (is.null(names(score))) "" else paste(" for", score_names(score))
+first_unusable <- function(scores) {
+  score <- scores[!is.finite(scores)][1]
+  paste(
+    c(format(unname(score)), if (!is.null(names(score))) score_names(score)),
+    collapse = " for "
+  )
+}
+
+run_name <- function(run) if (run == 0) "the real data" else paste("placebo", big_number(run))

@@ -7,9 +7,9 @@
 #' well on them, whatever the cause.
 #'
 #' `study` must hold the whole analysis, from raw data to the score: making labels and predictors,
-#' splitting, tuning, and choosing the winner. What you did beforehand is not tested. So `study` sees
-#' only the times, the series and the columns that you name, on the real data too. Its rows are in
-#' the order of `data`.
+#' splitting, tuning, and choosing the winner. What you did beforehand is not tested. So `study`
+#' sees only the times, the series and the columns that you name, on the real data too. Its rows are
+#' in the order of `data`.
 #'
 #' The test stops once 20 placebos have beaten every score, since the answer is then clear. A study
 #' with no skill therefore takes about 66 runs, not 199. The p-value is still valid.
@@ -28,19 +28,21 @@
 #'   whether it beats another forecast, use [compare_models()].
 #' * Placebos have no stormy spells, so where volatility rises after falls, p-values can be somewhat
 #'   too small. `vignette("performance")` has the measured rates.
-#' * A study may leak and have skill too. Read `placebo` as well as `p_value`: it should be what no
-#'   skill scores, such as a correlation of 0 or an AUC of 0.5.
+#' * Read `placebo` as well as `p_value`. For one model it should be what guessing scores, such as a
+#'   correlation of 0 or an AUC of 0.5. If it is better, mend the leak before you trust the p-value,
+#'   since a leak can gain more from real data than from placebos.
 #'
 #' Where series start, end or pause at different times, bars are shuffled within groups that hold
 #' nearly the same series, so that the series still move together. The print then says so. A series
 #' that still lacks the bar that it is sent to follows the order on, to the next one that it has.
 #'
 #' @section Which column goes where:
-#' | argument | for | in a placebo |
-#' | --- | --- | --- |
-#' | `prices` | the close, and the open, high and low of the same thing | rebuilt from each bar's ratios to the previous close |
-#' | `values` | returns, volumes, an outcome of one bar | moved with their bar |
-#' | `fixed` | what does not come from the prices: a sector, earnings, the weather | left in place |
+#' * `prices`: the close, and any open, high and low of the same thing. Each bar's ratios to the
+#'   previous close move as one, and the prices are rebuilt from them. A high stays above its low.
+#' * `values`: returns, volumes, or an outcome that lasts one bar. They move with their bar.
+#' * `fixed`: what does not come from the prices, such as a sector, earnings or the weather. It
+#'   stays in place. So should any predictor that changes slowly, even a volume, if labels last
+#'   several bars: shuffled, it would have less luck than it really has.
 #'
 #' Make everything else inside `study`. These are refused where the data shows them, since they
 #' would make luck look like skill: a label that was made beforehand; a predictor that was computed
@@ -55,7 +57,7 @@
 #' your attached packages and the objects that `study` refers to, but not your `options()`.
 #'
 #' If a run fails or gives no finite score, the error has the class `purgefold_error_study`. Its
-#' field `run` is the placebo's number, or 0 for the real data, and `data` is what `study` was given.
+#' field `run` is the placebo's number, or 0 for the real data, and `data` is that run's data.
 #'
 #' @param data A data frame of raw data, with a row for each time and series.
 #' @param study A function that takes such a data frame and returns a score, or a named numeric
@@ -172,10 +174,11 @@ have_moved <- function(scores) apply(scores, 2, function(runs) any(runs != runs[
 check_scores_move <- function(scores, call) {
   if (!any(have_moved(scores))) {
     stop_input(
-      "{.arg study} scores the same on the real data and on {count_of(nrow(scores) - 1, 'placebo')}.",
+      "{.arg study} scores the same on the real data and on
+       {count_of(nrow(scores) - 1, 'placebo')}.",
       i = "Does it use its argument, and not a data frame, folds or predictions made beforehand?",
       i = "Does it use a column in {.arg prices} or {.arg values}?",
-      i = "A score that ignores the order of the bars, as buying and holding does, cannot be tested.",
+      i = "A score that ignores the order of the bars, like buying and holding, cannot be tested.",
       call = call
     )
   }

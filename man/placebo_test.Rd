@@ -75,9 +75,9 @@ well on them, whatever the cause.
 }
 \details{
 \code{study} must hold the whole analysis, from raw data to the score: making labels and predictors,
-splitting, tuning, and choosing the winner. What you did beforehand is not tested. So \code{study} sees
-only the times, the series and the columns that you name, on the real data too. Its rows are in
-the order of \code{data}.
+splitting, tuning, and choosing the winner. What you did beforehand is not tested. So \code{study}
+sees only the times, the series and the columns that you name, on the real data too. Its rows are
+in the order of \code{data}.
 
 The test stops once 20 placebos have beaten every score, since the answer is then clear. A study
 with no skill therefore takes about 66 runs, not 199. The p-value is still valid.
@@ -97,8 +97,9 @@ rose most over the whole history. The test cannot see that \code{data} holds onl
 whether it beats another forecast, use \code{\link[=compare_models]{compare_models()}}.
 \item Placebos have no stormy spells, so where volatility rises after falls, p-values can be somewhat
 too small. \code{vignette("performance")} has the measured rates.
-\item A study may leak and have skill too. Read \code{placebo} as well as \code{p_value}: it should be what no
-skill scores, such as a correlation of 0 or an AUC of 0.5.
+\item Read \code{placebo} as well as \code{p_value}. For one model it should be what guessing scores, such as a
+correlation of 0 or an AUC of 0.5. If it is better, mend the leak before you trust the p-value,
+since a leak can gain more from real data than from placebos.
 }
 
 Where series start, end or pause at different times, bars are shuffled within groups that hold
@@ -107,13 +108,15 @@ that still lacks the bar that it is sent to follows the order on, to the next on
 }
 
 \section{Which column goes where}{
-\tabular{lll}{
-   argument \tab for \tab in a placebo \cr
-   \code{prices} \tab the close, and the open, high and low of the same thing \tab rebuilt from each bar's ratios to the previous close \cr
-   \code{values} \tab returns, volumes, an outcome of one bar \tab moved with their bar \cr
-   \code{fixed} \tab what does not come from the prices: a sector, earnings, the weather \tab left in place \cr
-}
 
+\itemize{
+\item \code{prices}: the close, and any open, high and low of the same thing. Each bar's ratios to the
+previous close move as one, and the prices are rebuilt from them. A high stays above its low.
+\item \code{values}: returns, volumes, or an outcome that lasts one bar. They move with their bar.
+\item \code{fixed}: what does not come from the prices, such as a sector, earnings or the weather. It
+stays in place. So should any predictor that changes slowly, even a volume, if labels last
+several bars: shuffled, it would have less luck than it really has.
+}
 
 Make everything else inside \code{study}. These are refused where the data shows them, since they
 would make luck look like skill: a label that was made beforehand; a predictor that was computed
@@ -130,7 +133,7 @@ After \code{mirai::daemons(4)}, placebos run on those four processes, with the s
 your attached packages and the objects that \code{study} refers to, but not your \code{options()}.
 
 If a run fails or gives no finite score, the error has the class \code{purgefold_error_study}. Its
-field \code{run} is the placebo's number, or 0 for the real data, and \code{data} is what \code{study} was given.
+field \code{run} is the placebo's number, or 0 for the real data, and \code{data} is that run's data.
 }
 
 \examples{

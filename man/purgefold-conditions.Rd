@@ -13,10 +13,12 @@ Every error inherits from \code{purgefold_error}, and every warning from \code{p
    \code{purgefold_error_temporal_leakage} \tab \code{\link[=assert_no_temporal_leakage]{assert_no_temporal_leakage()}} fails \cr
    \code{purgefold_error_embargo_violation} \tab \code{\link[=assert_embargo_respected]{assert_embargo_respected()}} fails \cr
    \code{purgefold_error_group_leakage} \tab \code{\link[=assert_groups_disjoint]{assert_groups_disjoint()}} fails \cr
+   \code{purgefold_error_study} \tab a run of the study in \code{placebo_test()} fails \cr
 }
 
 
-The last three carry the offending training rows in their field \code{rows}.
+The errors of the three assertions carry the offending training rows in their field \code{rows}. That
+of a study is an input error too, with the fields \code{run} and \code{data}.
 }
 \examples{
 tryCatch(

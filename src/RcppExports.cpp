@@ -564,6 +564,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_draw_sources
+Rcpp::IntegerVector cpp_draw_sources(SEXP moving, int size, int seed);
+RcppExport SEXP _purgefold_cpp_draw_sources(SEXP movingSEXP, SEXP sizeSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type moving(movingSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_sources(moving, size, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rebuild_prices
+Rcpp::List cpp_rebuild_prices(SEXP links, SEXP sources, const Rcpp::List& ratios);
+RcppExport SEXP _purgefold_cpp_rebuild_prices(SEXP linksSEXP, SEXP sourcesSEXP, SEXP ratiosSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type links(linksSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type sources(sourcesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ratios(ratiosSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rebuild_prices(links, sources, ratios));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_scan
 Rcpp::List cpp_scan(SEXP labels);
 RcppExport SEXP _purgefold_cpp_scan(SEXP labelsSEXP) {
@@ -773,6 +797,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_growth", (DL_FUNC) &_purgefold_cpp_growth, 2},
     {"_purgefold_cpp_cumulative_returns", (DL_FUNC) &_purgefold_cpp_cumulative_returns, 2},
     {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 3},
+    {"_purgefold_cpp_draw_sources", (DL_FUNC) &_purgefold_cpp_draw_sources, 3},
+    {"_purgefold_cpp_rebuild_prices", (DL_FUNC) &_purgefold_cpp_rebuild_prices, 3},
     {"_purgefold_cpp_scan", (DL_FUNC) &_purgefold_cpp_scan, 1},
     {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},

@@ -20,12 +20,10 @@ View<Row> integers_of(SEXP list, const char* name) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_draw_sources(SEXP moving, int size, int seed) {
-  const purgefold::MovingRows rows{integers_of(moving, "rows"),
-                                   integers_of(moving, "series"),
-                                   integers_of(moving, "bar_edges"),
-                                   integers_of(moving, "bars"),
-                                   integers_of(moving, "group_sizes"),
-                                   Rcpp::as<Row>(purgefold::field(moving, "series_count"))};
+  const purgefold::MovingRows rows{
+      integers_of(moving, "rows"),        integers_of(moving, "series"),
+      integers_of(moving, "bar_edges"),   integers_of(moving, "bars"),
+      integers_of(moving, "group_sizes"), Rcpp::as<Row>(purgefold::field(moving, "series_count"))};
   auto sources = purgefold::long_column<Rcpp::IntegerVector>(size);
   purgefold::draw_sources(rows, seed, size, sources.begin());
   return sources;
