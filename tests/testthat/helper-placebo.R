@@ -30,7 +30,11 @@ placebo_panel <- function(n = 400, assets = 12, life = n, holes = 0, ...) {
     days[stats::runif(length(days)) >= holes]
   })
   closes <- lapply(days, function(days) exp(cumsum(market + stats::rnorm(n, 0, 0.007)))[days])
-  data.frame(asset = rep(seq_len(assets), lengths(days)), day = unlist(days), close = unlist(closes))
+  data.frame(
+    asset = rep(seq_len(assets), lengths(days)),
+    day = unlist(days),
+    close = unlist(closes)
+  )
 }
 
 # The log return from `from` to `to` bars after each row of a frame that is sorted by any asset.
