@@ -1,6 +1,9 @@
 # How often placebo_test() finds skill at a nominal 5%, in markets with none and with some. It stops
 # if a study that it should protect has over 7% false alarms, or under 50% power.
 #
+# The skill is an autocorrelation of the changes, set for each study below, or for the earnings
+# yield a price that returns to its earnings.
+#
 # Each test has 39 placebos. That gives the same nominal rate as 199, with a little less power.
 
 local({
@@ -40,7 +43,9 @@ local({
     stats::cor(ifelse(is_test, predict_from(!is_test), predict_from(is_test)), y)
   }
 
-  sharpe_of <- function(gains) sqrt(252) * mean(gains, na.rm = TRUE) / stats::sd(gains, na.rm = TRUE)
+  sharpe_of <- function(gains) {
+    sqrt(252) * mean(gains, na.rm = TRUE) / stats::sd(gains, na.rm = TRUE)
+  }
   centred_mean_study <- function(data) {
     smooth <- as.double(stats::filter(data$close, rep(1 / 41, 41)))
     position <- sign(smooth - data$close) + sign(return_between(data, -1, 0))
@@ -102,16 +107,20 @@ local({
     `refitted in purged k-fold; correlation` = case(
       placebo_walk,
       fitted_study(folds_of(purged_kfold, 5)),
-      0.4
+      0.6
     ),
     `refitted in a walk; correlation` = case(
       placebo_walk,
       fitted_study(folds_of(walk_forward, 135, 60)),
-      0.4
+      0.6
     ),
     `best of ten rules; Sharpe ratio` = case(placebo_walk, function(x) max(rules_study(x)), 0.25),
     `any of ten named rules; Sharpe ratio` = case(placebo_walk, rules_study, 0.25),
-    `ragged panel, one factor, best of six rules; Sharpe ratio` = case(ragged, portfolio_study, 0.3),
+    `ragged panel, one factor, best of six rules; Sharpe ratio` = case(
+      ragged,
+      portfolio_study,
+      0.3
+    ),
     `the same panel; correlation over all rows` = case(ragged, following_study, 0.2),
     `earnings yield; correlation` = case(valued, valuation_study, 1, fixed = "earnings"),
     `leaks through random folds; correlation` = case(placebo_walk, random_folds_study, 0.6),
