@@ -141,12 +141,44 @@ cpp_are_derived <- function(vectors) {
     .Call(`_purgefold_cpp_are_derived`, vectors)
 }
 
+cpp_number_by_bits <- function(values) {
+    .Call(`_purgefold_cpp_number_by_bits`, values)
+}
+
+cpp_last_bars <- function(panel) {
+    .Call(`_purgefold_cpp_last_bars`, panel)
+}
+
+cpp_repeated_rows <- function(panel) {
+    .Call(`_purgefold_cpp_repeated_rows`, panel)
+}
+
+cpp_unpriced_rows <- function(path, market) {
+    .Call(`_purgefold_cpp_unpriced_rows`, path, market)
+}
+
+cpp_exit_bars <- function(path, market, due, count) {
+    .Call(`_purgefold_cpp_exit_bars`, path, market, due, count)
+}
+
+cpp_count_clashes <- function(panel, times) {
+    .Call(`_purgefold_cpp_count_clashes`, panel, times)
+}
+
+cpp_trade_at_prices <- function(path, orders, market, first_bar, periods, exits) {
+    .Call(`_purgefold_cpp_trade_at_prices`, path, orders, market, first_bar, periods, exits)
+}
+
+cpp_follow_returns <- function(path, orders, periods, rounds) {
+    .Call(`_purgefold_cpp_follow_returns`, path, orders, periods, rounds)
+}
+
 cpp_repeat_numbers <- function(values, times) {
     .Call(`_purgefold_cpp_repeat_numbers`, values, times)
 }
 
-cpp_place_numbers <- function(pieces, lines, size) {
-    .Call(`_purgefold_cpp_place_numbers`, pieces, lines, size)
+cpp_place_numbers <- function(vectors, lines, size) {
+    .Call(`_purgefold_cpp_place_numbers`, vectors, lines, size)
 }
 
 cpp_path_lines <- function(places, ranks, paths) {
@@ -155,18 +187,6 @@ cpp_path_lines <- function(places, ranks, paths) {
 
 cpp_join_paths <- function(batches, rows, block, models) {
     .Call(`_purgefold_cpp_join_paths`, batches, rows, block, models)
-}
-
-cpp_equal_weight_returns <- function(series, bars, periods, returns, compound) {
-    .Call(`_purgefold_cpp_equal_weight_returns`, series, bars, periods, returns, compound)
-}
-
-cpp_weighted_returns <- function(series, bars, periods, returns, weights) {
-    .Call(`_purgefold_cpp_weighted_returns`, series, bars, periods, returns, weights)
-}
-
-cpp_count_clashes <- function(series, bars, times) {
-    .Call(`_purgefold_cpp_count_clashes`, series, bars, times)
 }
 
 cpp_growth <- function(returns, compound) {

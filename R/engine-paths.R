@@ -19,23 +19,8 @@ join_paths <- function(batches, n, block, n_models) {
 # to fill. The `lines` must hold each position once.
 repeat_numbers <- function(values, times) with_engine(cpp_repeat_numbers(values, times))
 
-place_numbers <- function(pieces, lines) {
-  with_engine(cpp_place_numbers(pieces, lines, sum(lengths(lines))))
-}
-
-# For these three, see `new_book()`. `periods` has the period of each of its bars.
-equal_weight_returns <- function(book, periods, returns, compound) {
-  with_engine(cpp_equal_weight_returns(book$series, book$bars, periods, returns, compound))
-}
-
-# Each period's `return` and `turnover`.
-weighted_returns <- function(book, periods, returns, weights) {
-  with_engine(cpp_weighted_returns(book$series, book$bars, periods, returns, weights))
-}
-
-# The `skips` and `handovers` that series with different hours cause.
-count_clashes <- function(book, times) {
-  with_engine(cpp_count_clashes(book$series, book$bars, times))
+place_numbers <- function(vectors, lines) {
+  with_engine(cpp_place_numbers(vectors, lines, sum(lengths(lines))))
 }
 
 # The `total` return and `max_drawdown` of one series.

@@ -2,24 +2,27 @@
 #'
 #' `path_metrics()` summarises each path's returns, `tidy()` gives its equity curve, and
 #' `autoplot()` or `plot()` draws the fan of curves. Each takes the result of [path_returns()], or
-#' paths and its arguments.
+#' paths and its arguments. `path_metrics()` also takes returns made elsewhere.
 #'
-#' @param paths,x,object The result of [path_returns()], or of [backtest_paths()].
-#' @param returns,weights,series,period,cost For paths only: see [path_returns()]. Paths need
-#'   `returns`.
+#' @param paths,x,object The result of [path_returns()], or of [backtest_paths()]. `paths` may also
+#'   be a matrix, an xts or a data frame with a column of simple returns for each strategy. A data
+#'   frame may have one column of times.
+#' @param returns,prices,weights,hold,series,period,cost For paths only: see [path_returns()]. Paths
+#'   need `prices` or `returns`.
 #' @param ... Must be empty.
-#' @param periods_per_year The number of periods in a year, or `NULL` to annualise nothing. A number
-#'   that the dates contradict warns.
+#' @param periods_per_year The number of periods in a year. With `NULL` it comes from the dates, if
+#'   there are four or more and they span a week, and otherwise nothing is annualised. A number that
+#'   the dates contradict by over a tenth is an error.
 #' @param compound `TRUE` compounds the returns. `FALSE` adds them, as for profits or log returns;
-#'   given paths, it adds them within a period too.
+#'   given paths, it also sizes every position on the starting capital.
 #' @returns `path_metrics()` returns a tibble with a row for each model and path:
 #'
 #'   * `n_bars`, the number of periods, and `mean_return` per period.
 #'   * `sharpe`: the mean over the standard deviation, per period. `NA` for constant returns.
 #'   * `total_return`, and `max_drawdown` as a positive number. The starting wealth counts as a
 #'     peak, and compounded wealth that reaches zero stays there.
-#'   * `annual_sharpe`, `annual_return` and `calmar` (annual return over drawdown): `NA` without
-#'     `periods_per_year`. `calmar` is also `NA` without a drawdown.
+#'   * `annual_sharpe`, `annual_return` and `calmar` (annual return over drawdown): `NA` if the
+#'     length of a year is not known. `calmar` is also `NA` without a drawdown.
 #'   * `mean_turnover` per period.
 #'
 #'   A missing or infinite return makes its path's figures `NA`.
@@ -27,7 +30,7 @@
 #'   `tidy()` returns a tibble of the model's columns, `path`, `time`, `return` and
 #'   `cumulative_return`, with a row for each period.
 #'
-#'   The plot has a panel for each model, up to the 12 with the highest mean final return.
+#'   The plot has a panel for each model, up to the 12 with the highest mean Sharpe ratio.
 #' @family backtests
 #' @export
 #' @examples
@@ -46,7 +49,9 @@ path_metrics <- function(
   paths,
   returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0,
@@ -57,83 +62,43 @@ path_metrics <- function(
   check_no_dots(..., call = call)
   check_given("paths", call)
   check_periods_per_year(periods_per_year, call)
-  strategy <- new_strategy(enquo(returns), enquo(weights), enquo(series), period, cost, call)
-  scored <- read_scored(paths, strategy, compound, "paths", call)
-  warn_of_year(scored$table$time[scored$lines[[1]]], periods_per_year)
-  measure_paths(scored, periods_per_year, compound)
-}
-
-check_periods_per_year <- function(periods_per_year, call) {
-  if (!is.null(periods_per_year)) {
-    check_number(periods_per_year, "periods_per_year", call, periods_per_year > 0, "above zero")
-  }
-}
-
-# `times` are one path's, ascending. Nights, weekends and holes stay within the factor of 2.
-warn_of_year <- function(times, periods_per_year) {
-  if (is.null(periods_per_year) || length(times) < 4 || !inherits(times, c("Date", "POSIXct"))) {
-    return(invisible())
-  }
-  gaps <- diff(bare(times)) / if (inherits(times, "Date")) 1 else 86400
-  least <- 365 * length(gaps) / max(sum(gaps), 7)
-  most <- 365 / stats::median(gaps)
-  if (periods_per_year < least / 2 || periods_per_year > 2 * max(least, most)) {
-    warn_purgefold(
-      "{.arg periods_per_year} is {big_number(periods_per_year)}, but these periods come about
-       {big_number(signif(least, 2))} times a year.",
-      i = "Annual figures need the number of the returns' own periods in a year."
-    )
-  }
-}
-
-# One ruin can be real. Several on a path suggest another unit.
-warn_of_ruin <- function(scored) {
-  is_ruin <- scored$table[["return"]] < -1
-  count <- function(lines) sum(is_ruin[lines], na.rm = TRUE)
-  if (any(is_ruin, na.rm = TRUE) && any(vapply(scored$lines, count, 1L) > 2)) {
-    warn_purgefold(
-      "Several periods lose more than all the capital.",
-      i = "Returns, weights and costs are shares: 1% is 0.01. To add profits up, write
-           {.code compound = FALSE}."
-    )
-  }
+  strategy <- strategy_from_arguments(call)
+  scored <- read_path_returns(paths, strategy, compound, "paths", call)
+  measure_paths(scored, periods_per_year, compound, call)
 }
 
 # A `table` of returns, with the `keys` of its paths and the `lines` of each in time order.
-new_scored <- function(table, arg, call) {
+split_returns <- function(table, arg, call) {
   groups <- return_groups(table, arg, call)
   list(table = table, keys = groups$key, lines = groups$loc)
 }
 
-read_scored <- function(x, strategy, compound, arg, call) {
+# As `split_returns()`, from paths or from returns in any form.
+read_path_returns <- function(x, strategy, compound, arg, call) {
   check_flag(compound, "compound", call)
-  is_given <- c(
-    !vapply(strategy[c("returns", "weights", "series")], rlang::quo_is_null, NA),
-    period = !is.null(strategy$period),
-    cost = strategy$cost > 0
-  )
-  if (!inherits(x, "purgefold_returns") && (any(is_given) || !is_returns(x))) {
-    scored <- new_scored(portfolio_returns(x, strategy, compound, arg, call), arg, call)
-  } else if (any(is_given)) {
+  given <- given_arguments(strategy)
+  if (length(given) == 0) {
+    x <- as_return_table(x, arg, call)
+  } else if (inherits(x, "purgefold_returns")) {
     stop_input(
-      "{.arg {arg}} holds returns already, so {.arg {names(which(is_given))}} cannot apply.",
+      "{.arg {arg}} holds returns already, so {.arg {given}} cannot apply.",
       i = "Give that to {.fn path_returns}.",
       call = call
     )
-  } else {
-    scored <- new_scored(x, arg, call)
-    for (lines in scored$lines[!duplicated(model_names(scored$keys))]) {
-      returns <- as.double(x[["return"]][lines])
-      if (warn_if_not_returns(matrix(returns[is.finite(returns)]), arg)) break
-    }
   }
-  if (compound) {
-    warn_of_ruin(scored)
+  if (length(given) > 0 || !is_returns(x)) {
+    return(split_returns(portfolio_returns(x, strategy, compound, arg, call), arg, call))
+  }
+  scored <- split_returns(x, arg, call)
+  for (lines in scored$lines[!duplicated(model_names(scored$keys))]) {
+    returns <- as.double(x[["return"]][lines])
+    returns <- matrix(returns[is.finite(returns)])
+    if (warn_if_not_returns(returns, arg) || (compound && warn_of_percents(returns))) break
   }
   scored
 }
 
-measure_paths <- function(scored, periods_per_year, compound) {
+measure_paths <- function(scored, periods_per_year, compound, call) {
   returns <- as.double(scored$table[["return"]])
   turnover <- scored$table[["turnover"]]
   measure <- function(lines) {
@@ -141,7 +106,8 @@ measure_paths <- function(scored, periods_per_year, compound) {
   }
   figures <- do.call(cbind, map_with_progress(scored$lines, measure, "Measuring paths"))
   n_bars <- lengths(scored$lines)
-  years <- n_bars / (periods_per_year %||% NA_real_)
+  per_year <- function(lines) periods_in_year(scored$table$time, periods_per_year, call, lines)
+  years <- n_bars / vapply(scored$lines, per_year, 1)
   total <- figures[3, ]
   drawdown <- figures[4, ]
   annual <- if (compound) expm1(log1p(total) / years) else total / years
@@ -196,7 +162,9 @@ tidy.purgefold_paths <- function(
   x,
   returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0,
@@ -204,8 +172,8 @@ tidy.purgefold_paths <- function(
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  strategy <- new_strategy(enquo(returns), enquo(weights), enquo(series), period, cost, call)
-  scored <- read_scored(x, strategy, compound, "x", call)
+  strategy <- strategy_from_arguments(call)
+  scored <- read_path_returns(x, strategy, compound, "x", call)
   lines <- unlist(scored$lines)
   beside_keys(
     vctrs::vec_rep_each(scored$keys, lengths(scored$lines)),

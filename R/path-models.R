@@ -1,6 +1,6 @@
 # Which model each row of paths or returns belongs to, and returns as tables to score.
 
-own_columns <- c("path", "time", "return", "turnover")
+result_columns <- c("path", "time", ledger_columns)
 
 # Grouping by time, to work across a bar's rows, does not make each bar a model.
 path_keys <- function(paths) {
@@ -19,7 +19,7 @@ tells_time <- function(column, time) {
 
 return_keys <- function(returns) {
   before <- names(returns)[seq_len(match("path", names(returns)) - 1)]
-  setdiff(union(before, path_keys(returns)), own_columns)
+  setdiff(union(before, path_keys(returns)), result_columns)
 }
 
 # A string for each row of a table of returns or curves.
@@ -33,7 +33,7 @@ model_names <- function(returns) {
   make.unique(do.call(paste, c(distinct, sep = " / ")))[ids]
 }
 
-# The `key` of each model's paths, and its lines as `loc`.
+# A row for each path of each model: the columns that name it as `key`, and its rows as `loc`.
 path_groups <- function(table, keys, arg, call) {
   columns <- bare_tibble(table)[c(keys, "path")]
   is_plain <- vapply(columns, function(column) is.atomic(column) && is.null(dim(column)), NA)
@@ -53,6 +53,50 @@ is_returns <- function(x) {
     (inherits(x, "purgefold_returns") || "turnover" %in% names(x))
 }
 
+# Returns made elsewhere, with a column for each strategy, as a table like that of `path_returns()`.
+# Paths, and what is such a table already, stay as they are.
+as_return_table <- function(x, arg, call) {
+  if (is.data.frame(x) && all(c("path", "time") %in% names(x))) {
+    return(x)
+  }
+  time <- index_times(x)
+  if (is.data.frame(x)) {
+    is_time <- tolower(names(x)) %in%
+      c("time", "date") |
+      vapply(x, function(column) inherits(column, time_classes) || is_iso_text(column), NA)
+    column <- match(TRUE, is_time, 0L)
+    time <- if (column > 0) x[[column]]
+    x <- bare_tibble(x)[setdiff(seq_along(x), column)]
+  }
+  values <- read_returns(x, arg, call)
+  time <- time %||% seq_len(nrow(values))
+  read <- path_times(time, arg, call)
+  repeated <- which(duplicated(sortable_times(bare(read$values), read$type)))
+  if (length(repeated) > 0) {
+    stop_input(
+      "{.arg {arg}} repeats an earlier time in {in_rows(repeated)}.",
+      i = "Give a row for each period and a column for each strategy.",
+      call = call
+    )
+  }
+  tibble::new_tibble(
+    list(
+      model = rep(strategy_names(values), each = nrow(values)),
+      path = rep.int(1L, length(values)),
+      time = vctrs::vec_rep(restore_times(bare(read$values), read$type), ncol(values)),
+      return = bare(values)
+    ),
+    class = "purgefold_returns"
+  )
+}
+
+# A distinct name for each column of a matrix.
+strategy_names <- function(values) {
+  names <- colnames(values) %||% character(ncol(values))
+  is_unnamed <- is.na(names) | !nzchar(names)
+  make.unique(replace(names, is_unnamed, paste0("model", which(is_unnamed))))
+}
+
 # The groups of a result of `path_returns()`, each one's lines in time order.
 return_groups <- function(returns, arg, call) {
   if (!is_returns(returns) || nrow(returns) == 0 || !is.numeric(returns[["return"]])) {
@@ -63,7 +107,7 @@ return_groups <- function(returns, arg, call) {
       call = call
     )
   }
-  times <- path_times(returns, arg, call)
+  times <- path_times(returns$time, arg, call)
   groups <- path_groups(returns, return_keys(returns), arg, call)
   if (all(lengths(groups$loc) == 1) && vctrs::vec_unique_count(returns$time) > 1) {
     check_no_keys(return_keys(returns), arg, call)
@@ -81,7 +125,8 @@ return_groups <- function(returns, arg, call) {
   groups
 }
 
-# For a table whose every row would be a model, as with the row names of a file that was read.
+# Refuses a table in which every row would be a model, as happens when a file was read back with
+# its row names as the first column.
 check_no_keys <- function(keys, arg, call) {
   if (length(keys) > 0) {
     stop_input(
@@ -93,14 +138,12 @@ check_no_keys <- function(keys, arg, call) {
   }
 }
 
-path_times <- function(table, arg, call) {
-  if (anyNA(table$time)) {
-    stop_input(
-      "{.arg {arg}} has no {.field time} in {in_rows(which(is.na(table$time)))}.",
-      call = call
-    )
+# The column of times of the table that is the argument `arg`, as `read_times()` gives it.
+path_times <- function(time, arg, call) {
+  if (anyNA(time)) {
+    stop_input("{.arg {arg}} has no time in {in_rows(which(is.na(time)))}.", call = call)
   }
-  read_times(table$time, "time", call)
+  read_times(time, "time", call)
 }
 
 # Plain numbers that sort and tie as stored times do.
@@ -125,7 +168,7 @@ return_tables <- function(returns, call, arg = "returns") {
   if (length(unknown) > 0) {
     stop_input(
       "{.arg {arg}} has a missing or infinite return in {in_rows(unknown)}.",
-      i = "Drop the rows of the paths whose returns or weights are not known, or write 0 for them.",
+      i = "Give {.fn path_returns} a weight of 0 where a return or a weight is not known.",
       call = call
     )
   }

@@ -4,7 +4,9 @@ autoplot.purgefold_paths <- function(
   object,
   returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0,
@@ -12,8 +14,8 @@ autoplot.purgefold_paths <- function(
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
-  strategy <- new_strategy(enquo(returns), enquo(weights), enquo(series), period, cost, call)
-  fan_plot(read_scored(object, strategy, compound, "object", call), compound, call)
+  strategy <- strategy_from_arguments(call)
+  fan_plot(read_path_returns(object, strategy, compound, "object", call), compound, call)
 }
 
 #' @exportS3Method ggplot2::autoplot
@@ -28,15 +30,15 @@ fan_plot <- function(scored, compound, call) {
   curves <- equity_curves(scored, compound)
   models <- model_names(scored$keys)
   models <- factor(models, unique(models))
-  finals <- tapply(vapply(curves, function(curve) curve[[length(curve)]], 1), models, mean)
-  drawn <- which(as.integer(models) %in% utils::head(order(-finals), most_panels))
+  sharpe <- measure_paths(scored, NULL, compound, call)$sharpe
+  ranked <- utils::head(order(-tapply(sharpe, models, mean)), most_panels)
+  drawn <- which(as.integer(models) %in% ranked)
   kept <- lapply(curves[drawn], telling_points)
   lines <- unlist(Map(`[`, scored$lines[drawn], kept))
-  times <- read_times(vctrs::vec_slice(scored$table$time, lines), "time", call)
   points <- tibble::tibble(
-    model = rep(models[drawn], lengths(kept)),
+    model = rep(factor(models[drawn], levels(models)[ranked]), lengths(kept)),
     path = rep(scored$keys$path[drawn], lengths(kept)),
-    time = axis_times(new_labels(length(lines), times$type, times$values), seq_along(lines)),
+    time = as_plain_times(vctrs::vec_slice(scored$table$time, lines), call),
     cumulative_return = unlist(Map(`[`, curves[drawn], kept))
   )
   n_paths <- vctrs::vec_unique_count(scored$keys$path)
@@ -50,7 +52,13 @@ fan_plot <- function(scored, compound, call) {
       y = "Cumulative return",
       title = count_of(n_paths, "backtest path"),
       caption = if (nlevels(models) > most_panels) {
-        paste("The", most_panels, "of", big_number(nlevels(models)), "models that ended highest")
+        paste(
+          "The",
+          most_panels,
+          "of",
+          big_number(nlevels(models)),
+          "models with the best Sharpe ratios"
+        )
       }
     ) +
     plot_theme() +

@@ -1,16 +1,24 @@
 #' Write a backtest report
 #'
-#' Writes one self-contained HTML page: a verdict over all paths, the fan of paths, the
-#' [backtest_summary()], each model's [path_metrics()], the [comparison][compare_models()] of the
-#' models, and the costs assumed. It needs ggplot2, htmltools and knitr.
+#' Writes one self-contained HTML page. Models are ranked throughout by their Sharpe ratio after
+#' costs, averaged over the paths. The page has:
 #'
-#' The comparison draws random numbers, so `set.seed()` makes the page repeatable.
+#' * a verdict;
+#' * the first model's figures, growth, drawdown, exposure and yearly returns, after and before
+#'   costs and beside the benchmark;
+#' * whether it was luck, from [backtest_summary()];
+#' * every model's [path_metrics()], and their [comparison][compare_models()];
+#' * the costs and rules that were assumed.
+#'
+#' It needs ggplot2, htmltools and knitr. The comparison draws random numbers, so `set.seed()` makes
+#' the page repeatable.
 #'
 #' @inheritParams backtest_summary
 #' @param file The path of the HTML file, one string. An existing file is replaced, and is left
 #'   whole if writing fails.
 #' @param benchmark `NULL`, or what the models should beat, as in [compare_models()]: a model's
-#'   name, or returns for the same periods.
+#'   name, a data frame of `time` and `price`, or returns. To beat it is to have a higher Sharpe
+#'   ratio or, if it is constant, a higher mean return.
 #' @returns `file`, invisibly.
 #' @family backtests
 #' @export
@@ -32,43 +40,46 @@ backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchma
   check_periods_per_year(periods_per_year, call)
   title <- "Backtest report"
   check_report_arguments(file, title, call)
+  returns <- as_return_table(returns, "returns", call)
   tables <- return_tables(returns, call)
   summary <- noting_warnings(summarise_paths(tables, periods_per_year, call))
-  comparison <- if (ncol(tables[[1]]$returns) > 1 || !is.null(benchmark)) {
-    # The comparison would warn of the same returns again.
-    listen <- if (length(summary$warnings) > 0) warning_once else identity
-    noting_warnings(listen(compare_returns(returns, benchmark, call)))
-  }
+  scored <- split_returns(returns, "returns", call)
+  metrics <- measure_paths(scored, periods_per_year, compound = TRUE, call)
+  models <- rank_models(metrics, scored$keys)
+  rival <- benchmark_returns(benchmark, tables, returns, call)
+  # The comparison would warn of the same returns again.
+  listen <- if (length(summary$warnings) > 0) warning_once else identity
+  comparison <- noting_warnings(listen(compare_returns(returns, models, benchmark, rival, call)))
+  record <- model_record(scored, models$model[[1]], rival, periods_per_year, call)
   terms <- known_terms(returns)
-  scored <- new_scored(returns, "returns", call)
   doubts <- c(
-    if (isTRUE(terms$is_doubted)) "The rows' returns looked like prices or overlapping labels.",
+    if (isTRUE(terms$is_doubted)) {
+      "The rows' returns looked like overlapping labels or percentages."
+    },
+    if (!is.null(terms) && is.null(terms$has_prices)) outdated_returns,
     summary$warnings,
     comparison$warnings,
-    noting_warnings(warn_of_ruin(scored))$warnings
+    noting_warnings(warn_of_percents(tables[[1]]$returns))$warnings
   )
-  n_panels <- min(ncol(tables[[1]]$returns), most_panels)
   page <- html_page(
     title,
-    backtest_verdict(summary$value, if (!is.null(benchmark)) comparison$value, terms, doubts),
-    html_section(
-      "Paths",
-      html_picture(
-        fan_plot(scored, compound = TRUE, call),
-        "The cumulative return of each model on each path.",
-        height = 2 + 1.5 * ggplot2::wrap_dims(n_panels)[[1]]
-      )
-    ),
+    backtest_verdict(summary$value, models, record, comparison$value, terms, doubts),
+    record_section(record, nrow(models)),
+    years_section(record),
     summary_section(summary$value),
-    metrics_section(measure_paths(scored, periods_per_year, compound = TRUE), scored$keys),
-    if (!is.null(comparison)) comparison_section(comparison$value),
+    if (nrow(models) > 1) models_section(models, comparison$value, scored, call),
     html_section(
       "Costs and assumptions",
-      html_fields(assumptions(terms, tables[[1]]$time, periods_per_year))
+      html_fields(assumptions(terms, tables[[1]]$time, periods_per_year, call))
     )
   )
   write_page(page, file, call)
 }
+
+outdated_returns <- paste(
+  "These returns were made by purgefold 0.2.0, which charged nothing for drift or exits.",
+  "Make them again from the paths."
+)
 
 # The `value`, and the text of our `warnings`, which the page's reader should see too.
 noting_warnings <- function(expr) {
@@ -79,53 +90,94 @@ noting_warnings <- function(expr) {
   list(value = value, warnings = warnings)
 }
 
-compare_returns <- function(returns, benchmark, call) {
-  rlang::try_fetch(
-    compare_models(returns, benchmark = benchmark),
-    purgefold_error_input = function(error) {
-      stop_input("Cannot compare the models.", call = call, parent = error)
-    }
+# A row for each model, best first, with the means of its `metrics` over its paths. Ratios and
+# returns are annual if the length of a year is known.
+rank_models <- function(metrics, keys) {
+  models <- vctrs::vec_group_loc(model_names(keys))
+  over_paths <- function(x, f = mean) vapply(models$loc, function(i) f(x[i]), 1)
+  is_annual <- !anyNA(metrics$annual_return)
+  sharpe <- if (is_annual) metrics$annual_sharpe else metrics$sharpe
+  table <- tibble::tibble(
+    model = models$key,
+    sharpe = over_paths(sharpe),
+    lowest = over_paths(sharpe, min),
+    highest = over_paths(sharpe, max),
+    return = over_paths(if (is_annual) metrics$annual_return else metrics$total_return),
+    drawdown = over_paths(metrics$max_drawdown),
+    turnover = over_paths(metrics$mean_turnover),
+    is_annual = is_annual
   )
+  table[order(-table$sharpe), ]
 }
 
-# The most rows in a table of the page.
-most_listed <- 50
-
-fixed <- function(x, digits = 2) {
-  ifelse(is.na(x), NA, formatC(x, digits, format = "f", big.mark = ","))
+# The benchmark's `time` and `return` on each path, or NULL.
+benchmark_returns <- function(benchmark, tables, returns, call) {
+  first <- tables[[1]]
+  if (rlang::is_string(benchmark)) {
+    models <- colnames(first$returns)
+    match_choice(benchmark, models, "benchmark", call)
+    lapply(tables, function(table) list(time = table$time, return = table$returns[, benchmark]))
+  } else if (!is.null(benchmark)) {
+    earned <- benchmark_series(benchmark, first$returns, first$time, returns, call)
+    list(list(time = first$time, return = earned))
+  }
 }
 
-percent <- function(x, digits = 1) ifelse(is.na(x), NA, paste0(fixed(100 * x, digits), "%"))
-
-# The first rows of `table`, all text but the first `n_left` columns to the right.
-listing <- function(table, n_left, noun) {
+# The comparison's columns in the order of `models`, or NULL if there is nothing to compare.
+compare_returns <- function(returns, models, benchmark, rival, call) {
+  if (nrow(models) == 1 && is.null(benchmark)) {
+    return(NULL)
+  }
+  compare <- function(metric) {
+    result <- rlang::try_fetch(
+      compare_models(returns, metric = metric, benchmark = benchmark),
+      purgefold_error_input = function(error) {
+        stop_input("Cannot compare the models.", call = call, parent = error)
+      }
+    )
+    bare_tibble(result)[match(models$model, result$model), ]
+  }
+  result <- compare("sharpe")
+  # A constant benchmark, such as a rate of interest, has no Sharpe ratio.
+  is_constant <- !is.null(rival) && is.na(return_moments(matrix(rival[[1]]$return))$sharpe)
   list(
-    html_table(utils::head(table, most_listed), right = names(table)[-seq_len(n_left)]),
-    if (nrow(table) > most_listed) {
-      html_each(paste("The first", most_listed, "of", count_of(nrow(table), noun)), "p")
+    in_best_set = result$in_best_set,
+    p_benchmark = if (!is.null(benchmark)) {
+      (if (is_constant) compare("mean") else result)$p_benchmark
     }
   )
 }
 
-# `comparison` is NULL without a benchmark.
-backtest_verdict <- function(summary, comparison, terms, doubts) {
-  n_ahead <- if (!is.null(comparison)) sum(comparison$p_benchmark <= 0.05, na.rm = TRUE)
+backtest_verdict <- function(summary, models, record, comparison, terms, doubts) {
   passes <- sum(summary$deflated >= 0.95, na.rm = TRUE)
-  n_models <- summary$n_models[[1]]
-  winners <- sort(table(summary$model), decreasing = TRUE)
-  on_paths <- function(count) paste("on", big_number(count), "of", count_of(nrow(summary), "path"))
-  subject <- if (n_models > 1) paste("The best of", count_of(n_models, "model")) else "The model"
+  n_paths <- nrow(summary)
+  n_ruined <- sum(record$lines[[1]]$metrics$total_return == -1)
+  on_paths <- function(count) if (n_paths > 1) paste(" on", count, "of", count_of(n_paths, "path"))
+  best <- if (nrow(models) > 1) {
+    paste("The best of", count_of(nrow(models), "model"))
+  } else {
+    "The model"
+  }
+  p_benchmark <- comparison$p_benchmark
   sentences <- c(
-    paste0(subject, " beats luck ", on_paths(passes), "."),
-    "That takes a deflated Sharpe ratio of 0.95, with only these models counted as trials.",
-    if (n_models > 1 && length(winners) > 0) {
-      paste0("The best model is ", names(winners)[[1]], " ", on_paths(winners[[1]]), ".")
-    },
-    if (!is.null(n_ahead)) paste0("The benchmark is beaten by ", count_of(n_ahead, "model"), "."),
-    if (isTRUE(terms$cost == 0)) "No trading costs were taken off.",
+    paste0(
+      best,
+      if (passes > 0) " beats luck" else " cannot be told from luck",
+      if (passes > 0) on_paths(passes),
+      "."
+    ),
+    paste(
+      "To beat luck takes a deflated Sharpe ratio of 0.95.",
+      "Only the models in this report count as trials."
+    ),
+    record_sentence(record, models[1, ]),
+    if (n_ruined > 0) paste0("It loses all its capital", on_paths(n_ruined), "."),
+    if (!is.null(p_benchmark)) benchmark_sentence(p_benchmark),
+    if (identical(terms$cost, 0)) "No trading costs were taken off.",
     sprintf("Warning: %s", doubts)
   )
-  is_good <- passes == nrow(summary) && length(doubts) == 0 && !identical(n_ahead, 0L)
+  is_ahead <- is.null(p_benchmark) || isTRUE(p_benchmark[[1]] <= 0.05)
+  is_good <- passes == n_paths && length(doubts) == 0 && n_ruined == 0 && is_ahead
   html_verdict(
     sentences,
     if (is_good) {
@@ -138,12 +190,30 @@ backtest_verdict <- function(summary, comparison, terms, doubts) {
   )
 }
 
+benchmark_sentence <- function(p_values) {
+  if (all(is.na(p_values))) {
+    return(
+      "No model could be tested against the benchmark: the record is too short, or it is alone."
+    )
+  }
+  n_ahead <- sum(p_values <= 0.05, na.rm = TRUE)
+  lowest <- decimals(max(min(p_values, na.rm = TRUE), 0.001), 3)
+  verdict <- if (length(p_values) == 1) {
+    if (n_ahead > 0) "It beats the benchmark" else "It is not shown to beat the benchmark"
+  } else if (n_ahead > 0) {
+    paste("The benchmark is beaten by", count_of(n_ahead, "model"))
+  } else {
+    "No model is shown to beat the benchmark"
+  }
+  paste0(verdict, " (", if (length(p_values) > 1) "lowest ", "p = ", lowest, ").")
+}
+
 summary_section <- function(summary) {
-  digits <- if (summary$per[[1]] == "year") 2 else 3
-  ratio <- function(x) fixed(x, digits)
+  ratio <- function(x) sharpe_text(x, summary$per[[1]] == "year")
+  has_rivals <- summary$n_models[[1]] > 1
   table <- tibble::tibble(
-    Path = as.character(summary$path),
-    `Best model` = summary$model,
+    Path = if (nrow(summary) > 1) as.character(summary$path),
+    `Best model` = if (has_rivals) summary$model,
     Sharpe = ratio(summary$sharpe),
     `95% interval` = ifelse(
       is.na(summary$lower),
@@ -151,92 +221,107 @@ summary_section <- function(summary) {
       paste(ratio(summary$lower), "to", ratio(summary$upper))
     ),
     Hurdle = ratio(summary$hurdle),
-    Deflated = fixed(summary$deflated, 3),
-    Overfitting = fixed(summary$pbo)
+    Deflated = decimals(summary$deflated, 3),
+    Overfitting = if (has_rivals) decimals(summary$pbo)
   )
   html_section(
-    "The best model on each path",
-    listing(table, 2, "path"),
+    "Was it luck?",
+    html_top_rows(table, (nrow(summary) > 1) + has_rivals, "path"),
     html_fields(c(
+      Path = if (nrow(summary) > 1) {
+        "The same history, predicted by models trained on other periods."
+      },
       Sharpe = paste0("Per ", summary$per[[1]], ". The interval allows for serial correlation."),
       Hurdle = "The best Sharpe ratio to expect of this many models without skill.",
       Deflated = "The probability that the true Sharpe ratio is above the hurdle.",
-      Overfitting = "How often the best in half the periods is at most the median in the rest."
+      Overfitting = if (has_rivals) {
+        "How often the best in half the periods is at most the median in the rest."
+      }
     ))
   )
 }
 
-metrics_section <- function(metrics, keys) {
-  models <- vctrs::vec_group_loc(model_names(keys))
-  over_paths <- function(x, f = stats::median) vapply(models$loc, function(i) f(x[i]), 1)
-  is_annual <- !all(is.na(metrics$annual_return))
-  sharpe <- if (is_annual) metrics$annual_sharpe else metrics$sharpe
-  ratio <- function(f) fixed(over_paths(sharpe, f), if (is_annual) 2 else 3)
+models_section <- function(models, comparison, scored, call) {
+  is_annual <- models$is_annual[[1]]
+  has_paths <- nrow(scored$keys) > nrow(models)
   table <- tibble::tibble(
-    Model = models$key,
-    Sharpe = ratio(stats::median),
-    Lowest = ratio(min),
-    Highest = ratio(max),
-    `Total return` = percent(over_paths(metrics$total_return)),
-    `Annual return` = percent(over_paths(metrics$annual_return)),
-    Drawdown = percent(over_paths(metrics$max_drawdown)),
-    `Turnover per period` = percent(over_paths(metrics$mean_turnover))
-  )
-  is_known <- vapply(table, function(column) !all(is.na(column)), NA)
-  html_section(
-    "Each model over its paths",
-    "Medians over the paths, with the lowest and highest Sharpe ratio.",
-    listing(table[order(-over_paths(sharpe)), is_known], 1, "model")
-  )
-}
-
-comparison_section <- function(comparison) {
-  table <- tibble::tibble(
-    Model = comparison$model,
-    `Mean return` = percent(comparison$estimate, 4),
-    Lower = percent(comparison$lower, 4),
-    Upper = percent(comparison$upper, 4),
-    `p, best` = fixed(comparison$p_best, 3),
+    Model = models$model,
+    Sharpe = sharpe_text(models$sharpe, is_annual),
+    `Worst path` = if (has_paths) sharpe_text(models$lowest, is_annual),
+    `Best path` = if (has_paths) sharpe_text(models$highest, is_annual),
+    `Annual return` = if (is_annual) percent(models$return),
+    `Total return` = if (!is_annual) percent(models$return),
+    `Worst drawdown` = percent(models$drawdown),
+    `Turnover per period` = percent(models$turnover),
     `Could be the best` = ifelse(comparison$in_best_set, "yes", "no"),
-    `p, benchmark` = fixed(comparison$p_benchmark, 3)
+    `p, benchmark` = if (!is.null(comparison$p_benchmark)) decimals(comparison$p_benchmark, 3)
   )
   html_section(
-    "Comparison",
-    html_list(comparison_notes(comparison)),
-    html_picture(
-      ggplot2::autoplot(comparison) + ggplot2::scale_x_continuous(labels = percent_labels),
-      "Each model's mean return and its interval.",
-      height = 2.4 + 0.2 * min(nrow(comparison), most_compared)
+    "All models",
+    paste0(
+      "Ranked by Sharpe ratio, after costs.",
+      if (has_paths) " Figures are means over the paths."
     ),
-    listing(table[!vapply(table, function(column) all(is.na(column)), NA)], 1, "model"),
-    "Returns are per period. A small p means worse than the best, or better than the benchmark."
+    html_top_rows(table[!vapply(table, function(column) all(is.na(column)), NA)], 1, "model"),
+    html_fields(c(
+      `Could be the best` = if (anyNA(comparison$in_best_set)) {
+        "The record is too short to say."
+      } else {
+        "Its Sharpe ratio cannot be told from the highest, at 95% confidence."
+      },
+      `p, benchmark` = if (!all(is.na(comparison$p_benchmark))) {
+        "At 0.05 or less it beats the benchmark. This allows for the number of models."
+      }
+    )),
+    html_picture(
+      fan_plot(scored, compound = TRUE, call) + ggplot2::labs(title = NULL),
+      "The cumulative return of each model on each path.",
+      height = 1 + 1.5 * ggplot2::wrap_dims(min(nrow(models), most_panels))[[1]]
+    )
   )
 }
 
-# What `path_returns()` was told, unless some of these returns did not come from that call.
-known_terms <- function(returns) {
-  terms <- attr(returns, "purgefold_terms", exact = TRUE)
-  own <- returns[["return"]]
-  if (is.list(terms) && (identical(own, terms$return) || all(own %in% terms$return))) terms
-}
-
-assumptions <- function(terms, times, periods_per_year) {
+assumptions <- function(terms, times, periods_per_year, call) {
+  per_year <- periods_in_year(times, periods_per_year, call)
   c(
     Cost = if (is.null(terms)) {
-      "Not known: the returns were changed or combined after path_returns()."
-    } else if (terms$cost == 0) {
+      "Not known: the returns were made elsewhere, or changed after path_returns()."
+    } else if (identical(terms$cost, 0)) {
       "None."
     } else {
-      paste(big_number(signif(1e4 * terms$cost, 6)), "basis points for each unit of turnover.")
+      points <- vapply(signif(1e4 * terms$cost, 3), big_number, "")
+      paste(paste(points, collapse = " to "), "basis points of each purchase and sale.")
     },
-    Period = if (!is.null(terms)) period_text(terms$period %||% new_span("bars", 1)),
+    Trading = if (!is.null(terms$has_prices)) trading_text(terms),
+    Period = if (!is.null(terms)) period_text(terms[["period"]] %||% new_span("bars", 1)),
     Periods = paste0(
       big_number(length(times)),
       ", from ",
       paste(format_time(times[c(1, length(times))]), collapse = " to "),
-      if (!is.null(periods_per_year)) paste0(", at ", big_number(periods_per_year), " a year")
+      if (!is.na(per_year)) paste0(", at ", big_number(signif(per_year, 3)), " a year")
     ),
-    Returns = "Simple and compounded, and taken to be net of the risk-free rate."
+    Cash = paste(
+      "It earns nothing, borrowing and shorting cost nothing,",
+      "and no risk-free rate is taken off the Sharpe ratios."
+    )
+  )
+}
+
+trading_text <- function(terms) {
+  hold <- terms[["hold"]]
+  paste(
+    if (terms$has_prices) {
+      "At the price of each prediction's own time."
+    } else {
+      "On each row's return."
+    },
+    if (is.list(hold)) {
+      paste0("Each position is held for ", period_text(hold), ".")
+    } else if (identical(hold, "label")) {
+      "Each position is held until its label ends."
+    } else {
+      "The portfolio is rebalanced whenever there are predictions."
+    }
   )
 }
 

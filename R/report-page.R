@@ -147,3 +147,19 @@ failing_on_warning <- function(expr) {
     rlang::abort(problems[[1]], call = NULL)
   }
 }
+
+decimals <- function(x, digits = 2) {
+  ifelse(is.na(x), NA, formatC(round(x, digits) + 0, digits, format = "f", big.mark = ","))
+}
+
+percent <- function(x, digits = 1) ifelse(is.na(x), NA, paste0(decimals(100 * x, digits), "%"))
+
+# The first rows of a table of text, with all but its first `n_left` columns set to the right.
+html_top_rows <- function(table, n_left, noun, most = 50) {
+  list(
+    html_table(utils::head(table, most), right = names(table)[seq_along(table) > n_left]),
+    if (nrow(table) > most) {
+      html_each(paste("The first", most, "of", count_of(nrow(table), noun)), "p")
+    }
+  )
+}

@@ -23,9 +23,10 @@
 #'   two. None may be constant or have missing values.
 #' @param n_trials The number of trials, from 1 and not necessarily whole. The default is the
 #'   number of columns in `trials`.
-#' @param var_sharpe The variance of the trials' Sharpe ratios. The default comes from `trials`.
-#'   Without them it is the sampling variance of the chosen trial's ratio, as if the trials were
-#'   independent and had no skill.
+#' @param var_sharpe The variance of the trials' Sharpe ratios. The default comes from `trials`,
+#'   less those whose ratio is over three standard errors below zero: they count as trials, but what
+#'   they lose is not luck. Without two such trials it is the sampling variance of the chosen
+#'   trial's ratio, as if the trials were independent and had no skill.
 #' @inheritParams probabilistic_sharpe_ratio
 #' @param target_sharpe An annual Sharpe ratio above zero.
 #' @returns A number; from `deflated_sharpe_ratio()`, one for each series in `returns`.
@@ -63,7 +64,7 @@ deflated_sharpe_ratio <- function(
     moments <- return_moments(trials)
     check_varying(moments, trials, call)
     n_trials <- n_trials %||% ncol(trials)
-    var_sharpe <- var_sharpe %||% stats::var(moments$sharpe)
+    var_sharpe <- var_sharpe %||% luck_variance(trials, moments$sharpe)
   }
   if (is.null(n_trials)) {
     stop_input("Give {.arg trials}, or their number as {.arg n_trials}.", call = call)
@@ -80,7 +81,19 @@ deflated_sharpe_ratio <- function(
   sharpe_probability(estimate, sharpe_hurdle(estimate, n_trials, var_sharpe))
 }
 
-# The best ratio to expect of trials without skill. Those differ by their sampling error alone.
+# How much luck varies the trials' Sharpe `ratios`, or NULL if they cannot show it. One trial that
+# costs have ruined would otherwise raise the hurdle for all the others.
+luck_variance <- function(trials, ratios) {
+  most_errors <- 3
+  losers <- which(ratios < -most_errors / sqrt(nrow(trials)))
+  if (length(losers) > 0) {
+    errors <- sharpe_error(estimate_sharpe(trials[, losers, drop = FALSE]))
+    ratios[losers[which(ratios[losers] < -most_errors * errors)]] <- NA
+  }
+  if (sum(!is.na(ratios)) > 1) stats::var(ratios, na.rm = TRUE)
+}
+
+# The best ratio to expect of trials without skill, which differ only by their sampling error.
 sharpe_hurdle <- function(estimate, n_trials, var_sharpe = NULL) {
   spread <- if (is.null(var_sharpe)) sharpe_error(estimate) else sqrt(var_sharpe)
   spread * expected_maximum(n_trials)
@@ -108,7 +121,8 @@ effective_n_trials <- function(trials) {
   min(max(correlation + (1 - correlation) * ncol(trials), 1), ncol(trials))
 }
 
-# Of `n` standard normal draws. The approximation turns negative just above one draw.
+# The expected highest of `n` standard normal draws. The approximation turns negative just above one
+# draw, so it is cut at zero.
 expected_maximum <- function(n) {
   euler <- 0.5772156649015329
   quantile <- function(count) stats::qnorm(1 / count, lower.tail = FALSE)

@@ -1,5 +1,5 @@
-# Returns in any accepted form become a double matrix with a column for each series, here only.
-# `unusable` is the advice on rows that are not finite.
+# Reads returns in any accepted form as a double matrix with a column for each series. `unusable` is
+# the advice to give on rows that are not finite.
 read_returns <- function(x, arg, call, least_series = 1, unusable = NULL) {
   if (is.data.frame(x)) {
     x <- frame_returns(x, arg, call)
@@ -63,34 +63,60 @@ check_varying <- function(moments, trials, call) {
   }
 }
 
-# Warns if a column of the finite matrix `returns` looks like prices or overlapping labels, and
-# says whether it did.
-warn_if_not_returns <- function(returns, arg) {
+# The columns of the finite matrix `returns` that look like `prices`, and like overlapping `labels`,
+# with the highest `autocorrelation` among the latter.
+looks_of <- function(returns) {
   n <- nrow(returns)
   if (n < 10) {
-    return(FALSE)
+    return(list())
   }
   traits <- series_traits(returns)
   # Smoothed hedge fund returns reach about 0.5, and labels of three bars 0.67.
   is_slow <- (traits$autocorrelation > max(0.6, 0.45 + 2 / sqrt(n))) %in% TRUE
   is_interest <- traits$lowest >= 0 & traits$highest < 0.05
   is_level <- traits$lowest > 0.5 & traits$highest < 3 * traits$lowest
-  prices <- which(traits$lowest > 0 & !is_interest & (is_slow | is_level))
   labels <- which(is_slow & !is_interest)
-  if (length(prices) > 0) {
+  list(
+    prices = which(traits$lowest > 0 & !is_interest & (is_slow | is_level)),
+    labels = labels,
+    autocorrelation = max(traits$autocorrelation[labels], 0)
+  )
+}
+
+# Warns if a column of the finite matrix `returns` looks like prices or overlapping labels, and
+# says whether it did.
+warn_if_not_returns <- function(returns, arg) warn_of_looks(looks_of(returns), returns, arg)
+
+warn_of_looks <- function(looks, returns, arg) {
+  if (length(looks$prices) > 0) {
     warn_purgefold(
-      "{.arg {arg}} looks like prices or their ratios{in_columns(returns, prices)}, not returns.",
+      "{.arg {arg}} looks like prices or their ratios{in_columns(returns, looks$prices)}, not
+       returns.",
       i = "The returns of prices {.code p} are {.code p[-1] / p[-length(p)] - 1}."
     )
-  } else if (length(labels) > 0) {
+  } else if (length(looks$labels) > 0) {
     warn_purgefold(
-      "{.arg {arg}} looks like overlapping labels or running totals{in_columns(returns, labels)}:
-       its autocorrelation is {sprintf('%.2f', max(traits$autocorrelation[labels]))}.",
+      "{.arg {arg}} looks like overlapping labels or running
+       totals{in_columns(returns, looks$labels)}: its autocorrelation is
+       {sprintf('%.2f', looks$autocorrelation)}.",
       i = "A return over several bars counts each move several times. Give what is earned from one
            bar to the next."
     )
   }
-  length(prices) + length(labels) > 0
+  length(looks$prices) + length(looks$labels) > 0
+}
+
+# One loss of more than everything can be real. Several in one series suggest another unit. This
+# says whether it warned.
+warn_of_percents <- function(returns) {
+  is_odd <- sum(returns < -1, na.rm = TRUE) > 2
+  if (is_odd) {
+    warn_purgefold(
+      "Several returns lose more than all the capital.",
+      i = "Returns, weights and costs are shares: 1% is 0.01."
+    )
+  }
+  is_odd
 }
 
 in_columns <- function(x, columns) {

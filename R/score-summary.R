@@ -5,14 +5,17 @@
 #' holds on some paths only, or a best model that changes between them, is not one to rely on.
 #'
 #' Every model in `returns` counts as a trial, and no other: keep the ones that did badly. A model
-#' whose returns are constant counts, but cannot be the best. The interval and the deflated ratio
-#' allow for serial correlation.
+#' whose returns are constant counts, but cannot be the best. One that loses more than luck explains
+#' counts too, but its ratio does not raise the hurdle. The interval and the deflated ratio allow
+#' for serial correlation.
 #'
 #' @param returns The result of [path_returns()]. Its models must cover the same paths and periods,
-#'   with no missing return.
+#'   with no missing return. Or returns made elsewhere: a matrix, an xts or a data frame with a
+#'   column for each strategy. A data frame may have one column of times.
 #' @param ... Must be empty.
 #' @param periods_per_year The number of periods in a year, which makes the Sharpe ratios annual.
-#'   `NULL` leaves them per period.
+#'   With `NULL` it comes from the dates, as in [path_metrics()], and without dates the ratios are
+#'   per period.
 #' @returns A tibble with a row for each `path`:
 #'
 #'   * `model`: the best one's name, its key columns joined by `" / "`.
@@ -43,6 +46,7 @@ backtest_summary <- function(returns, ..., periods_per_year = NULL) {
   check_no_dots(..., call = call)
   check_given("returns", call)
   check_periods_per_year(periods_per_year, call)
+  returns <- as_return_table(returns, "returns", call)
   summarise_paths(return_tables(returns, call), periods_per_year, call)
 }
 
@@ -56,14 +60,14 @@ summarise_paths <- function(tables, periods_per_year, call) {
     )
   }
   Find(function(returns) warn_if_not_returns(returns, "returns"), trials)
-  warn_of_year(tables[[1]]$time, periods_per_year)
+  per_year <- vapply(tables, function(table) periods_in_year(table$time, periods_per_year, call), 1)
   judged <- vctrs::vec_rbind(!!!map_with_progress(trials, judge_best, "Judging paths"))
-  scale <- sqrt(periods_per_year %||% 1)
+  scale <- if (anyNA(per_year)) 1 else sqrt(per_year)
   tibble::tibble(
     path = vctrs::list_unchop(lapply(tables, `[[`, "path")),
     model = judged$model,
     judged[c("sharpe", "lower", "upper", "hurdle")] * scale,
-    per = if (is.null(periods_per_year)) "period" else "year",
+    per = if (anyNA(per_year)) "period" else "year",
     judged[c("deflated", "pbo")],
     n_models = vapply(trials, ncol, 1L),
     n_periods = vapply(trials, nrow, 1L)
@@ -74,8 +78,7 @@ judge_best <- function(trials) {
   ratios <- return_moments(trials)$sharpe
   best <- c(which.max(ratios), 1L)[[1]]
   estimate <- estimate_sharpe(trials[, best, drop = FALSE])
-  spread <- if (sum(!is.na(ratios)) > 1) stats::var(ratios, na.rm = TRUE)
-  hurdle <- sharpe_hurdle(estimate, ncol(trials), spread)
+  hurdle <- sharpe_hurdle(estimate, ncol(trials), luck_variance(trials, ratios))
   vctrs::data_frame(
     model = if (is.na(ratios[[best]])) NA_character_ else colnames(trials)[[best]],
     sharpe = estimate$sharpe,
@@ -94,5 +97,5 @@ overfitting_of <- function(trials) {
   warning_once(probability_of_backtest_overfitting(trials, n_groups))$pbo
 }
 
-# For returns whose look has been warned of already.
+# For calls that would repeat a warning about the same returns.
 warning_once <- function(expr) suppressWarnings(expr, classes = "purgefold_warning")

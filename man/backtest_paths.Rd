@@ -14,7 +14,7 @@ backtest_paths(
 )
 }
 \arguments{
-\item{folds}{Folds, or tune results made with \code{save_pred = TRUE}.}
+\item{folds}{Folds, or tune results or a workflow set fitted with \code{save_pred = TRUE}.}
 
 \item{predictions}{\code{NULL} for tune results. Otherwise a list with a vector or a data frame for
 each fold, in the folds' order or named by their ids. Each has a value for each test row, in
@@ -28,11 +28,14 @@ the order of \code{fold$test}; a data frame with a \code{.row} column is joined 
 remember both. Other folds of a data frame must be told their times.}
 }
 \value{
-A tibble of \code{path}, \code{id}, \code{.row}, \code{time} (the prediction time), \code{.series} where that is
-known, and the predictions, in time order within each path. A vector becomes \code{.pred}. Each
-\code{.config} has its own paths; one that a resumed \code{tune_bayes()} left unnamed is named after its
-iteration. A column of yours with one of our names gets the suffix \verb{_1}. dplyr verbs keep the
-class, and \code{\link[=path_returns]{path_returns()}} is the next step.
+A tibble of \code{path}, \code{id}, \code{.row}, \code{time} (the prediction time), \code{.series} and
+\code{.label_end} where the folds know them, and the predictions, in time order within each path. A
+vector becomes \code{.pred}. A column of yours with one of our names gets the suffix \verb{_1}. dplyr
+verbs keep the class, and \code{\link[=path_returns]{path_returns()}} is the next step.
+
+Each \code{.config} has its own paths. Of a workflow set, it is the workflow's id, and then tune's
+\code{.config} if there are several. One that a resumed \code{tune_bayes()} left unnamed is named after
+its iteration.
 }
 \description{
 Combinatorial folds predict every row several times. Path \code{p} takes each row from the \code{p}-th
@@ -59,7 +62,7 @@ paths <- backtest_paths(folds, predictions)
 paths
 
 # Hold each index for a day when its forecast is above 0.5\%.
-path_metrics(paths, (.pred > 0.005) * stocks$next_return[.row], periods_per_year = 260)
+path_metrics(paths, stocks$next_return[.row], weights = (.pred > 0.005) / 4)
 }
 \seealso{
 Other backtests:

@@ -8,7 +8,8 @@ backtest_report(returns, file, ..., periods_per_year = NULL, benchmark = NULL)
 }
 \arguments{
 \item{returns}{The result of \code{\link[=path_returns]{path_returns()}}. Its models must cover the same paths and periods,
-with no missing return.}
+with no missing return. Or returns made elsewhere: a matrix, an xts or a data frame with a
+column for each strategy. A data frame may have one column of times.}
 
 \item{file}{The path of the HTML file, one string. An existing file is replaced, and is left
 whole if writing fails.}
@@ -16,21 +17,32 @@ whole if writing fails.}
 \item{...}{Must be empty.}
 
 \item{periods_per_year}{The number of periods in a year, which makes the Sharpe ratios annual.
-\code{NULL} leaves them per period.}
+With \code{NULL} it comes from the dates, as in \code{\link[=path_metrics]{path_metrics()}}, and without dates the ratios are
+per period.}
 
 \item{benchmark}{\code{NULL}, or what the models should beat, as in \code{\link[=compare_models]{compare_models()}}: a model's
-name, or returns for the same periods.}
+name, a data frame of \code{time} and \code{price}, or returns. To beat it is to have a higher Sharpe
+ratio or, if it is constant, a higher mean return.}
 }
 \value{
 \code{file}, invisibly.
 }
 \description{
-Writes one self-contained HTML page: a verdict over all paths, the fan of paths, the
-\code{\link[=backtest_summary]{backtest_summary()}}, each model's \code{\link[=path_metrics]{path_metrics()}}, the \link[=compare_models]{comparison} of the
-models, and the costs assumed. It needs ggplot2, htmltools and knitr.
+Writes one self-contained HTML page. Models are ranked throughout by their Sharpe ratio after
+costs, averaged over the paths. The page has:
 }
 \details{
-The comparison draws random numbers, so \code{set.seed()} makes the page repeatable.
+\itemize{
+\item a verdict;
+\item the first model's figures, growth, drawdown, exposure and yearly returns, after and before
+costs and beside the benchmark;
+\item whether it was luck, from \code{\link[=backtest_summary]{backtest_summary()}};
+\item every model's \code{\link[=path_metrics]{path_metrics()}}, and their \link[=compare_models]{comparison};
+\item the costs and rules that were assumed.
+}
+
+It needs ggplot2, htmltools and knitr. The comparison draws random numbers, so \code{set.seed()} makes
+the page repeatable.
 }
 \examples{
 \dontshow{if (rlang::is_installed(c("ggplot2", "htmltools", "knitr"))) withAutoprint(\{ # examplesIf}

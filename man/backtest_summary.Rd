@@ -8,12 +8,14 @@ backtest_summary(returns, ..., periods_per_year = NULL)
 }
 \arguments{
 \item{returns}{The result of \code{\link[=path_returns]{path_returns()}}. Its models must cover the same paths and periods,
-with no missing return.}
+with no missing return. Or returns made elsewhere: a matrix, an xts or a data frame with a
+column for each strategy. A data frame may have one column of times.}
 
 \item{...}{Must be empty.}
 
 \item{periods_per_year}{The number of periods in a year, which makes the Sharpe ratios annual.
-\code{NULL} leaves them per period.}
+With \code{NULL} it comes from the dates, as in \code{\link[=path_metrics]{path_metrics()}}, and without dates the ratios are
+per period.}
 }
 \value{
 A tibble with a row for each \code{path}:
@@ -37,8 +39,9 @@ holds on some paths only, or a best model that changes between them, is not one 
 }
 \details{
 Every model in \code{returns} counts as a trial, and no other: keep the ones that did badly. A model
-whose returns are constant counts, but cannot be the best. The interval and the deflated ratio
-allow for serial correlation.
+whose returns are constant counts, but cannot be the best. One that loses more than luck explains
+counts too, but its ratio does not raise the hurdle. The interval and the deflated ratio allow
+for serial correlation.
 }
 \examples{
 # Ten models with no skill.

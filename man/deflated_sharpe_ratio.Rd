@@ -30,9 +30,10 @@ two. None may be constant or have missing values.}
 \item{n_trials}{The number of trials, from 1 and not necessarily whole. The default is the
 number of columns in \code{trials}.}
 
-\item{var_sharpe}{The variance of the trials' Sharpe ratios. The default comes from \code{trials}.
-Without them it is the sampling variance of the chosen trial's ratio, as if the trials were
-independent and had no skill.}
+\item{var_sharpe}{The variance of the trials' Sharpe ratios. The default comes from \code{trials},
+less those whose ratio is over three standard errors below zero: they count as trials, but what
+they lose is not luck. Without two such trials it is the sampling variance of the chosen
+trial's ratio, as if the trials were independent and had no skill.}
 
 \item{serial}{\code{TRUE} allows for serial correlation, and needs the rows in time order. \code{FALSE}
 takes the periods to be independent, and gives Bailey and Lopez de Prado's formulas.}

@@ -10,7 +10,9 @@ path_metrics(
   paths,
   returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0,
@@ -22,7 +24,9 @@ path_metrics(
   x,
   returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0,
@@ -33,7 +37,9 @@ path_metrics(
   object,
   returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0,
@@ -41,18 +47,21 @@ path_metrics(
 )
 }
 \arguments{
-\item{paths, x, object}{The result of \code{\link[=path_returns]{path_returns()}}, or of \code{\link[=backtest_paths]{backtest_paths()}}.}
+\item{paths, x, object}{The result of \code{\link[=path_returns]{path_returns()}}, or of \code{\link[=backtest_paths]{backtest_paths()}}. \code{paths} may also
+be a matrix, an xts or a data frame with a column of simple returns for each strategy. A data
+frame may have one column of times.}
 
-\item{returns, weights, series, period, cost}{For paths only: see \code{\link[=path_returns]{path_returns()}}. Paths need
-\code{returns}.}
+\item{returns, prices, weights, hold, series, period, cost}{For paths only: see \code{\link[=path_returns]{path_returns()}}. Paths
+need \code{prices} or \code{returns}.}
 
 \item{...}{Must be empty.}
 
-\item{periods_per_year}{The number of periods in a year, or \code{NULL} to annualise nothing. A number
-that the dates contradict warns.}
+\item{periods_per_year}{The number of periods in a year. With \code{NULL} it comes from the dates, if
+there are four or more and they span a week, and otherwise nothing is annualised. A number that
+the dates contradict by over a tenth is an error.}
 
 \item{compound}{\code{TRUE} compounds the returns. \code{FALSE} adds them, as for profits or log returns;
-given paths, it adds them within a period too.}
+given paths, it also sizes every position on the starting capital.}
 }
 \value{
 \code{path_metrics()} returns a tibble with a row for each model and path:
@@ -61,8 +70,8 @@ given paths, it adds them within a period too.}
 \item \code{sharpe}: the mean over the standard deviation, per period. \code{NA} for constant returns.
 \item \code{total_return}, and \code{max_drawdown} as a positive number. The starting wealth counts as a
 peak, and compounded wealth that reaches zero stays there.
-\item \code{annual_sharpe}, \code{annual_return} and \code{calmar} (annual return over drawdown): \code{NA} without
-\code{periods_per_year}. \code{calmar} is also \code{NA} without a drawdown.
+\item \code{annual_sharpe}, \code{annual_return} and \code{calmar} (annual return over drawdown): \code{NA} if the
+length of a year is not known. \code{calmar} is also \code{NA} without a drawdown.
 \item \code{mean_turnover} per period.
 }
 
@@ -71,12 +80,12 @@ A missing or infinite return makes its path's figures \code{NA}.
 \code{tidy()} returns a tibble of the model's columns, \code{path}, \code{time}, \code{return} and
 \code{cumulative_return}, with a row for each period.
 
-The plot has a panel for each model, up to the 12 with the highest mean final return.
+The plot has a panel for each model, up to the 12 with the highest mean Sharpe ratio.
 }
 \description{
 \code{path_metrics()} summarises each path's returns, \code{tidy()} gives its equity curve, and
 \code{autoplot()} or \code{plot()} draws the fan of curves. Each takes the result of \code{\link[=path_returns]{path_returns()}}, or
-paths and its arguments.
+paths and its arguments. \code{path_metrics()} also takes returns made elsewhere.
 }
 \examples{
 set.seed(1)

@@ -2,13 +2,15 @@
 % Please edit documentation in R/path-returns.R
 \name{path_returns}
 \alias{path_returns}
-\title{Turn paths into portfolio returns}
+\title{Trade backtest paths, and give their returns}
 \usage{
 path_returns(
   paths,
-  returns,
+  returns = NULL,
   ...,
+  prices = NULL,
   weights = NULL,
+  hold = NULL,
   series = NULL,
   period = NULL,
   cost = 0
@@ -17,67 +19,114 @@ path_returns(
 \arguments{
 \item{paths}{The result of \code{\link[=backtest_paths]{backtest_paths()}}, which dplyr verbs may have changed.}
 
-\item{returns}{An expression of the paths' columns that gives a number for each row. On grouped
-paths it is worked out within each group of each model and path. Reach other data through
-\code{.row}.}
+\item{returns}{In place of \code{prices}, an expression that gives each row's return.}
 
 \item{...}{Must be empty.}
 
-\item{weights}{\code{NULL}, or an expression that gives each row's position as a share of capital,
-negative if short. \code{TRUE} is 1, and one number serves all rows.}
+\item{prices}{A data frame of \code{time}, \code{price} and, for a panel, \code{series}, in any order. Or an
+xts with a column for each series, in which \code{NA} is no price. Prices must be above zero.}
+
+\item{weights}{An expression of the paths' columns that gives each row's position, negative if
+short. \code{TRUE} is 1, and one number serves all rows. With \code{NULL}, a bar's rows share the capital
+equally. On grouped paths, expressions are worked out within each group of each model and
+path. Reach other data through \code{.row}.}
+
+\item{hold}{\code{NULL}, \code{"next"}, \code{"label"} or a \link[=purgefold-rules]{span}. It needs \code{prices}.}
 
 \item{series}{An expression that names each row's series, by default that of the folds. \code{FALSE}
-takes each bar as one step of the whole portfolio, which earns the mean of its rows.}
+says that there is one, or with \code{returns} that all rows share their bars.}
 
-\item{period}{\code{NULL} for one bar, or a \link[=purgefold-rules]{span} such as \code{"1 day"} or \code{5}.}
+\item{period}{\code{NULL} for one bar, or a \link[=purgefold-rules]{span} such as \code{"1 month"} or \code{5}. A
+period compounds its bars, and changes no trade. Months, quarters and years are the calendar's,
+weeks start on Monday, and days and shorter periods start at midnight in the times' own zone.
+\code{I(n)} cuts numeric times at multiples of \code{n}.}
 
-\item{cost}{The cost of a unit of turnover, as a return: \code{0.001} is 10 basis points. It needs
-\code{weights}, and on a panel \code{series}.}
+\item{cost}{The share of each purchase or sale that is lost: \code{0.001} is 10 basis points. It may
+be an expression, and then a trade pays the cost of its series' latest row.}
 }
 \value{
-A tibble of class \code{purgefold_returns}. The columns before \code{path} name the model. \code{time}
-is that of the period's first bar, and \code{return} is net of costs. \code{turnover} is \code{NA} without
-\code{weights}, on a panel without \code{series}, or where rows were filtered out of a series.
+A tibble of class \code{purgefold_returns}, with a row for each model, path and period. The
+columns before \code{path} name the model.
+\itemize{
+\item \code{time}: the period's first bar. Its return runs from then until the next period.
+\item \code{return}, \code{gross_return}: after and before costs.
+\item \code{turnover}: all that was bought and sold, as a share of the capital.
+\item \code{long}, \code{short}: the positions after trading, as positive shares of the capital, averaged
+over the period's bars.
+}
+
+With \code{returns}, the last three are \code{NA} where the trades are not known: without \code{weights}, on a
+panel without \code{series}, or where a held series skips bars.
 }
 \description{
-Gives one return for each model, path and period, from the returns of the paths' rows.
-\code{\link[=path_metrics]{path_metrics()}}, \code{\link[=backtest_summary]{backtest_summary()}}, \code{\link[=backtest_report]{backtest_report()}} and \code{\link[=compare_models]{compare_models()}} take the
-result.
+Runs each model's paths through a ledger of holdings, cash, trades and costs, bar by bar, and
+gives the return of each period. \code{\link[=path_metrics]{path_metrics()}}, \code{\link[=backtest_summary]{backtest_summary()}}, \code{\link[=backtest_report]{backtest_report()}} and
+\code{\link[=compare_models]{compare_models()}} take the result.
 }
 \details{
-A row's return is what its series earns \strong{from that row to its next}, as a simple return net
-of any risk-free rate. It is not the label: compounding 10-day returns daily counts each move
-ten times. Returns that look like such labels, or like prices, warn.\tabular{lll}{
-    \tab a period earns \tab \code{turnover} \cr
-   with \code{weights} \tab the sum of weight times return, less costs \tab the sum of absolute changes \cr
-   without \tab the mean over its series of each one's compounded return \tab \code{NA} \cr
+\code{weights} are targets, as shares of the capital just before the trade. Holdings then drift with
+their prices, so going back to a target is a trade too. Costs are paid from cash, and cash earns
+nothing. Wealth that reaches zero stays there.
+}
+\section{Prices}{
+
+A row trades at its series' price at the row's own time. Give prices that are adjusted for
+splits and dividends, for every bar on which a series could be held, and not only those that
+passed your screen. To trade at the next open, give that open as each time's price.
+\itemize{
+\item A series with no price on a bar cannot trade, and is valued at its last. A row with a weight
+and no price is an error. One with a weight of 0 waits for the next price.
+\item A series whose prices end is closed at its last one, and pays the cost. So if a delisting lost
+money, that must show in the last price.
+}
+}
+
+\section{How long a position lasts}{
+\tabular{ll}{
+   \code{hold} \tab a row's position \cr
+   \code{NULL} \tab lasts until the path's next bar, which must be its series' next price \cr
+   \code{"next"} \tab drifts until the path's next bar, such as the next month's end \cr
+   a span, such as \code{10} or \code{"2 weeks"} \tab is left alone for that long, and then closed \cr
+   \code{"label"} \tab is left alone until its \code{.label_end}, or if that is open its last price \cr
 }
 
 
-A weight is 0 before its series' first row, and is held from one row to the next, over holidays
-too. So close a position with a weight of 0: where rows were filtered out in the midst of a
-series, its trades are not known, and \code{cost} is refused. Keeping only the bars on which you
-rebalance is fine. Without weights, the series that have a row in a period share all the
-capital. A missing weight, or a missing return of something held, makes its period's return
-missing.
+With the first two, \strong{each bar of a path states the whole portfolio}: a series that has a price
+there and no row is closed. The path ends one bar after its last row, unsold. Where markets close
+at different times, a series has no price on the others' bars, so with \code{"next"} close it by a
+weight of 0.
+
+With the other two, \strong{each row is a position of its own}. Positions add up, and a bar's trades
+in one series are netted. Daily rows that are held for ten days need a tenth of the weight each.
+A number counts the series' own prices, and a time ends at its first price from then on. All
+models cover the same bars, from the first row to the last sale, whose cost the last period pays.
 }
+
+\section{Returns in place of prices}{
+
+A row's return is what its series earns \strong{from that row to its next}, as a simple return. A
+series whose rows end is closed. A missing weight, or a missing return of something held, makes
+its period's return missing. Returns say nothing of the bars that have no row, so these are
+refused, and need \code{prices}:
+\itemize{
+\item paths that bars were filtered out of;
+\item \code{cost}, where a held series skips bars, since a holiday cannot be told from a sale;
+\item returns that look like prices;
+\item returns that are the labels, while those overlap: compounding 10-day returns daily counts each
+move ten times. Where the paths do not know their labels, such returns only warn.
+}
+
+If four markets close at four times, a day has four bars. With \code{returns} you are then asked for a
+\code{period} in which each has a row. You are asked for \code{series} unless the times show that all rows
+share their bars: they are evenly spaced, or daily or coarser with no bunching.
+}
+
 \section{Models}{
 
 A model is a \code{.config} within the dplyr groups. To score several sets of paths together, stack
 them and group by what tells them apart: a row that occurs twice in one path is an error. Groups
 of \code{path}, \code{time} or its date make no models, so you can group by them to set weights across a
 bar. To lag within each series without making it a model, use \code{mutate()} and then \code{ungroup()}.
-}
-
-\section{Series and periods}{
-
-If four markets close at four times, a day has four bars, and compounding them would make four
-days of it. So where series keep different hours, you are asked for \code{period}. Where \code{series} is
-not known and the times cannot show that all share their bars, you are asked for that too. Times
-show it if they are evenly spaced, or daily or coarser with no bunching.
-
-Months, quarters and years are the calendar's, weeks start on Monday, and days and shorter
-periods start at midnight in the times' own zone. \code{I(n)} cuts numeric times at multiples of \code{n}.
 }
 
 \examples{
@@ -91,14 +140,23 @@ predictions <- lapply(folds$splits, function(split) {
   predict(model, rsample::assessment(split))
 })
 paths <- backtest_paths(folds, predictions)
-
-# A quarter of the capital in each index, long or short, at 5 basis points a trade.
-returns <- path_returns(
-  paths, stocks$next_return[.row],
-  weights = sign(.pred - 0.005) / 4, cost = 0.0005
+prices <- data.frame(
+  time = stocks$date,
+  series = stocks$asset,
+  price = c(EuStockMarkets[60 + seq_len(nrow(stocks) / 4), ])
 )
-returns
-path_metrics(returns, periods_per_year = 260)
+
+# Each day, buy the four indices whose ten-day forecast is above 0.5\%, and keep them that long.
+tranches <- path_returns(
+  paths,
+  prices = prices, weights = (.pred > 0.005) / 4 / 10, hold = "label", cost = 0.0005
+)
+tranches
+path_metrics(tranches)
+
+# Or trade on Fridays only.
+fridays <- paths[format(paths$time, "\%u") == "5", ]
+path_returns(fridays, prices = prices, weights = (.pred > 0.005) / 4, hold = "next")
 }
 \seealso{
 Other backtests:

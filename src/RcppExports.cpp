@@ -442,6 +442,99 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_number_by_bits
+Rcpp::List cpp_number_by_bits(SEXP values);
+RcppExport SEXP _purgefold_cpp_number_by_bits(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_number_by_bits(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_last_bars
+std::vector<int> cpp_last_bars(SEXP panel);
+RcppExport SEXP _purgefold_cpp_last_bars(SEXP panelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type panel(panelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_last_bars(panel));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_repeated_rows
+std::vector<int> cpp_repeated_rows(SEXP panel);
+RcppExport SEXP _purgefold_cpp_repeated_rows(SEXP panelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type panel(panelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_repeated_rows(panel));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unpriced_rows
+std::vector<int> cpp_unpriced_rows(SEXP path, SEXP market);
+RcppExport SEXP _purgefold_cpp_unpriced_rows(SEXP pathSEXP, SEXP marketSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type market(marketSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpriced_rows(path, market));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_exit_bars
+std::vector<int> cpp_exit_bars(SEXP path, SEXP market, SEXP due, int count);
+RcppExport SEXP _purgefold_cpp_exit_bars(SEXP pathSEXP, SEXP marketSEXP, SEXP dueSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type market(marketSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type due(dueSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_exit_bars(path, market, due, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_clashes
+Rcpp::List cpp_count_clashes(SEXP panel, SEXP times);
+RcppExport SEXP _purgefold_cpp_count_clashes(SEXP panelSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type panel(panelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_clashes(panel, times));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_trade_at_prices
+Rcpp::List cpp_trade_at_prices(SEXP path, SEXP orders, SEXP market, int first_bar, SEXP periods, SEXP exits);
+RcppExport SEXP _purgefold_cpp_trade_at_prices(SEXP pathSEXP, SEXP ordersSEXP, SEXP marketSEXP, SEXP first_barSEXP, SEXP periodsSEXP, SEXP exitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type orders(ordersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type market(marketSEXP);
+    Rcpp::traits::input_parameter< int >::type first_bar(first_barSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type periods(periodsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type exits(exitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_trade_at_prices(path, orders, market, first_bar, periods, exits));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_follow_returns
+Rcpp::List cpp_follow_returns(SEXP path, SEXP orders, SEXP periods, SEXP rounds);
+RcppExport SEXP _purgefold_cpp_follow_returns(SEXP pathSEXP, SEXP ordersSEXP, SEXP periodsSEXP, SEXP roundsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type orders(ordersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type periods(periodsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rounds(roundsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_follow_returns(path, orders, periods, rounds));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_repeat_numbers
 SEXP cpp_repeat_numbers(SEXP values, int times);
 RcppExport SEXP _purgefold_cpp_repeat_numbers(SEXP valuesSEXP, SEXP timesSEXP) {
@@ -454,14 +547,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_place_numbers
-SEXP cpp_place_numbers(const Rcpp::List& pieces, const Rcpp::List& lines, int size);
-RcppExport SEXP _purgefold_cpp_place_numbers(SEXP piecesSEXP, SEXP linesSEXP, SEXP sizeSEXP) {
+SEXP cpp_place_numbers(const Rcpp::List& vectors, const Rcpp::List& lines, int size);
+RcppExport SEXP _purgefold_cpp_place_numbers(SEXP vectorsSEXP, SEXP linesSEXP, SEXP sizeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type pieces(piecesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type lines(linesSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_place_numbers(pieces, lines, size));
+    rcpp_result_gen = Rcpp::wrap(cpp_place_numbers(vectors, lines, size));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -487,46 +580,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type block(blockSEXP);
     Rcpp::traits::input_parameter< int >::type models(modelsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_join_paths(batches, rows, block, models));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_equal_weight_returns
-Rcpp::NumericVector cpp_equal_weight_returns(const arma::Col<int>& series, const arma::Col<int>& bars, const arma::Col<int>& periods, const arma::vec& returns, bool compound);
-RcppExport SEXP _purgefold_cpp_equal_weight_returns(SEXP seriesSEXP, SEXP barsSEXP, SEXP periodsSEXP, SEXP returnsSEXP, SEXP compoundSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type series(seriesSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type bars(barsSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type periods(periodsSEXP);
-    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
-    Rcpp::traits::input_parameter< bool >::type compound(compoundSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_equal_weight_returns(series, bars, periods, returns, compound));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_weighted_returns
-Rcpp::List cpp_weighted_returns(const arma::Col<int>& series, const arma::Col<int>& bars, const arma::Col<int>& periods, const arma::vec& returns, const arma::vec& weights);
-RcppExport SEXP _purgefold_cpp_weighted_returns(SEXP seriesSEXP, SEXP barsSEXP, SEXP periodsSEXP, SEXP returnsSEXP, SEXP weightsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type series(seriesSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type bars(barsSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type periods(periodsSEXP);
-    Rcpp::traits::input_parameter< const arma::vec& >::type returns(returnsSEXP);
-    Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_weighted_returns(series, bars, periods, returns, weights));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_count_clashes
-Rcpp::List cpp_count_clashes(const arma::Col<int>& series, const arma::Col<int>& bars, const arma::vec& times);
-RcppExport SEXP _purgefold_cpp_count_clashes(SEXP seriesSEXP, SEXP barsSEXP, SEXP timesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type series(seriesSEXP);
-    Rcpp::traits::input_parameter< const arma::Col<int>& >::type bars(barsSEXP);
-    Rcpp::traits::input_parameter< const arma::vec& >::type times(timesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_count_clashes(series, bars, times));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -787,13 +840,18 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
+    {"_purgefold_cpp_number_by_bits", (DL_FUNC) &_purgefold_cpp_number_by_bits, 1},
+    {"_purgefold_cpp_last_bars", (DL_FUNC) &_purgefold_cpp_last_bars, 1},
+    {"_purgefold_cpp_repeated_rows", (DL_FUNC) &_purgefold_cpp_repeated_rows, 1},
+    {"_purgefold_cpp_unpriced_rows", (DL_FUNC) &_purgefold_cpp_unpriced_rows, 2},
+    {"_purgefold_cpp_exit_bars", (DL_FUNC) &_purgefold_cpp_exit_bars, 4},
+    {"_purgefold_cpp_count_clashes", (DL_FUNC) &_purgefold_cpp_count_clashes, 2},
+    {"_purgefold_cpp_trade_at_prices", (DL_FUNC) &_purgefold_cpp_trade_at_prices, 6},
+    {"_purgefold_cpp_follow_returns", (DL_FUNC) &_purgefold_cpp_follow_returns, 4},
     {"_purgefold_cpp_repeat_numbers", (DL_FUNC) &_purgefold_cpp_repeat_numbers, 2},
     {"_purgefold_cpp_place_numbers", (DL_FUNC) &_purgefold_cpp_place_numbers, 3},
     {"_purgefold_cpp_path_lines", (DL_FUNC) &_purgefold_cpp_path_lines, 3},
     {"_purgefold_cpp_join_paths", (DL_FUNC) &_purgefold_cpp_join_paths, 4},
-    {"_purgefold_cpp_equal_weight_returns", (DL_FUNC) &_purgefold_cpp_equal_weight_returns, 5},
-    {"_purgefold_cpp_weighted_returns", (DL_FUNC) &_purgefold_cpp_weighted_returns, 5},
-    {"_purgefold_cpp_count_clashes", (DL_FUNC) &_purgefold_cpp_count_clashes, 3},
     {"_purgefold_cpp_growth", (DL_FUNC) &_purgefold_cpp_growth, 2},
     {"_purgefold_cpp_cumulative_returns", (DL_FUNC) &_purgefold_cpp_cumulative_returns, 2},
     {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 3},

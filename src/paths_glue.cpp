@@ -2,12 +2,11 @@
 #include <memory>
 #include <stdexcept>
 
-#include "backtest/portfolio.h"
+#include "backtest/returns.h"
 #include "backtest/uniqueness.h"
 #include "convert.h"
 #include "engine/paths.h"
 
-using purgefold::Codes;
 using purgefold::element;
 using purgefold::integers;
 using purgefold::long_column;
@@ -30,13 +29,13 @@ SEXP repeated(const Vector& values, int times) {
 }
 
 template <class Vector>
-SEXP placed(const Rcpp::List& pieces, const Rcpp::List& lines, int size) {
+SEXP placed(const Rcpp::List& vectors, const Rcpp::List& lines, int size) {
   auto column = long_column<Vector>(size);
   auto* const to = column.begin();
-  for (R_xlen_t i = 0; i < pieces.size(); ++i) {
-    const Vector piece(element(pieces, i));
-    const auto* value = piece.begin();
-    const auto* const end = piece.end();
+  for (R_xlen_t i = 0; i < vectors.size(); ++i) {
+    const Vector vector(element(vectors, i));
+    const auto* value = vector.begin();
+    const auto* const end = vector.end();
     for (const Row line : integers(element(lines, i))) {
       if (line < 1 || line > size || value == end) {
         throw std::invalid_argument("The predictions do not fit the paths.");
@@ -49,7 +48,7 @@ SEXP placed(const Rcpp::List& pieces, const Rcpp::List& lines, int size) {
 
 }  // namespace
 
-// For integers or doubles, as is the next.
+// This function and the next take integers or doubles.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_repeat_numbers(SEXP values, int times) {
   return TYPEOF(values) == INTSXP ? repeated<Rcpp::IntegerVector>(values, times)
@@ -57,9 +56,9 @@ SEXP cpp_repeat_numbers(SEXP values, int times) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_place_numbers(const Rcpp::List& pieces, const Rcpp::List& lines, int size) {
-  return TYPEOF(element(pieces, 0)) == INTSXP ? placed<Rcpp::IntegerVector>(pieces, lines, size)
-                                              : placed<Rcpp::NumericVector>(pieces, lines, size);
+SEXP cpp_place_numbers(const Rcpp::List& vectors, const Rcpp::List& lines, int size) {
+  return TYPEOF(element(vectors, 0)) == INTSXP ? placed<Rcpp::IntegerVector>(vectors, lines, size)
+                                               : placed<Rcpp::NumericVector>(vectors, lines, size);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -92,35 +91,6 @@ Rcpp::List cpp_join_paths(const Rcpp::List& batches, int rows, int block, int mo
     found[i] = lines;
   }
   return Rcpp::List::create(Named("lines") = found, Named("count") = join.count());
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_equal_weight_returns(const arma::Col<int>& series,
-                                             const arma::Col<int>& bars,
-                                             const arma::Col<int>& periods,
-                                             const arma::vec& returns, bool compound) {
-  return as_numbers(
-      purgefold::equal_weight_returns(series, bars - 1, periods - 1, returns, compound));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_weighted_returns(const arma::Col<int>& series, const arma::Col<int>& bars,
-                                const arma::Col<int>& periods, const arma::vec& returns,
-                                const arma::vec& weights) {
-  const Codes own_bars = bars - 1;
-  const Codes own_periods = periods - 1;
-  const auto sums = [&](const arma::vec& values) {
-    return as_numbers(purgefold::period_sums(own_bars, own_periods, values));
-  };
-  return Rcpp::List::create(Named("return") = sums(weights % returns),
-                            Named("turnover") = sums(purgefold::weight_changes(series, weights)));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_count_clashes(const arma::Col<int>& series, const arma::Col<int>& bars,
-                             const arma::vec& times) {
-  const purgefold::Clashes found = purgefold::count_clashes(series, bars - 1, times);
-  return Rcpp::List::create(Named("skips") = found.skips, Named("handovers") = found.handovers);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,44 +1,52 @@
 #ifndef PURGEFOLD_BACKTEST_PORTFOLIO_H
 #define PURGEFOLD_BACKTEST_PORTFOLIO_H
 
-#include <RcppArmadillo.h>
+#include "ledger.h"
+#include "panel.h"
 
+// The three ways in which a path's rows become trades on a ledger.
 namespace purgefold {
 
-// Rows, bars and periods count from 0. A path's rows are in order of series, and then of time.
-using Codes = arma::Col<int>;
-
-// For each period, the mean over its series of each one's compounded, or added, return. Rows that
-// share a series and a bar count as their mean. `periods` has the period of each bar.
-arma::vec equal_weight_returns(const Codes& series, const Codes& bars, const Codes& periods,
-                               const arma::vec& returns, bool compound);
-
-// The sum of the rows' `values` in each period.
-arma::vec period_sums(const Codes& bars, const Codes& periods, const arma::vec& values);
-
-// Each row's absolute change of weight since its series' last row, or from 0.
-arma::vec weight_changes(const Codes& series, const arma::vec& weights);
-
-// Signs that series keep different hours.
-struct Clashes {
-  // Steps of a series' usual length that pass over a bar. A holiday makes a longer step.
-  int skips = 0;
-  // Neighbouring bars with no series in common, other than where series begin or end.
-  int handovers = 0;
+struct Market {
+  Panel panel;
+  View<double> prices;
+  View<Row> last_bars;  // by series
 };
 
-// `times` has the time of each bar.
-Clashes count_clashes(const Codes& series, const Codes& bars, const arma::vec& times);
+// One path's rows and what they ask for. Beside a market, they number bars and series as it does.
+struct Strategy {
+  Panel path;
+  View<double> weights;
+  View<double> costs;  // for each row, or one for all
+  bool compounds = true;
 
-struct Growth {
-  double total = 0;
-  double max_drawdown = 0;
+  // The ledger runs over one bar for each of the `periods`, from `first_bar` on. A bar's return
+  // lasts until the next bar.
+  Row first_bar = 0;
+  View<Row> periods;
+
+  Row end_bar() const { return first_bar + static_cast<Row>(periods.size()); }
+  Row period(Row bar) const { return periods[bar - first_bar]; }
+  double cost(Row row) const { return costs[costs.size() == 1 ? 0 : row]; }
 };
 
-// Wealth after each return, less the starting wealth. Compounded wealth that reaches 0 stays there.
-arma::vec cumulative_returns(const arma::vec& returns, bool compound);
+struct Backtest {
+  Statement statement;
+  // The first bar that the path passed over, and a series that was held over it.
+  Row skipped_bar = kNoBar;
+  Row skipped_series = 0;
+};
 
-Growth growth(const arma::vec& returns, bool compound);
+// Each bar of the path states the whole portfolio, which drifts until the next.
+Backtest rebalance(const Strategy& strategy, const Market& market);
+
+// Each row is a position of its own, which is closed on the bar that `exits` gives it.
+Backtest hold_positions(const Strategy& strategy, const Market& market, View<Row> exits);
+
+// There are no prices, and each row earns its `returns`. A round is the stretch of bars in which
+// every series is expected to have a row, and `rounds` numbers each bar's from 1: they are the bars
+// themselves, unless the series keep different hours.
+Backtest follow_returns(const Strategy& strategy, View<double> returns, View<Row> rounds);
 
 }  // namespace purgefold
 

@@ -62,4 +62,24 @@ double mean_correlation(const arma::mat& returns) {
   return (arma::accu(arma::square(sum)) - count) / (count * (count - 1));
 }
 
+arma::vec cumulative_returns(const arma::vec& returns, bool compound) {
+  if (!compound) return arma::cumsum(returns);
+  return arma::cumprod(arma::clamp(returns + 1, 0, arma::datum::inf)) - 1;
+}
+
+Growth growth(const arma::vec& returns, bool compound) {
+  Growth result;
+  double peak = 0;
+  for (const double gain : cumulative_returns(returns, compound)) {
+    peak = std::max(peak, gain);
+    result.max_drawdown = std::max(result.max_drawdown, (peak - gain) / (compound ? 1 + peak : 1));
+    result.total = gain;
+  }
+  // Wealth carries the rounding of every step, which is neither a gain nor a drawdown.
+  const double rounding = kReturnRounding * std::sqrt(static_cast<double>(returns.n_elem));
+  if (result.max_drawdown <= rounding) result.max_drawdown = 0;
+  if (std::abs(result.total) <= rounding) result.total = 0;
+  return result;
+}
+
 }  // namespace purgefold

@@ -28,6 +28,16 @@ double autocorrelation(const arma::vec& returns);
 // The mean correlation between different columns, none of them constant.
 double mean_correlation(const arma::mat& returns);
 
+struct Growth {
+  double total = 0;
+  double max_drawdown = 0;
+};
+
+// Wealth after each return, less the starting wealth. Compounded wealth that reaches 0 stays there.
+arma::vec cumulative_returns(const arma::vec& returns, bool compound);
+
+Growth growth(const arma::vec& returns, bool compound);
+
 }  // namespace purgefold
 
 #endif

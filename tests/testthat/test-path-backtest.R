@@ -172,6 +172,7 @@ test_that("other folds of a frame are told their times, and ours remember their 
   folds <- purged_kfold(stocks, 2, prediction_times = date, horizon = 10, series = asset)
   paths <- backtest_paths(folds, fold_numbers(folds))
   expect_identical(paths$.series, stocks$asset[paths$.row])
+  expect_identical(paths$.label_end[1:400], stocks$label_end[paths$.row[1:400]])
   expect_equal(path_returns(paths, .pred * 0, weights = 0.25)$turnover[1:2], c(1, 0))
 })
 
@@ -180,7 +181,8 @@ test_that("what the folds knew of their bars is not asked again", {
     nrow(path_returns(backtest_paths(folds, fold_numbers(folds)), 0 * .pred))
   }
   hours <- new_york("2024-01-01") + 3600 * 1:20
-  expect_identical(periods(walk_forward(20, 5, 2, 5, prediction_times = hours, horizon = 1)), 6L)
+  walk <- walk_forward(20, 5, 2, 5, prediction_times = hours, horizon = 1, series = FALSE)
+  expect_identical(periods(walk), 6L)
   expect_identical(periods(walk_forward(20, 5, 2, 5)), 6L)
   ticks <- hours[[1]] + (1:20)^2
   folds <- purged_kfold(20, 2, prediction_times = ticks, horizon = 1, series = FALSE)
@@ -194,7 +196,46 @@ test_that("paths saved by 0.1.0 open and are scored as they were", {
   expect_equal(metrics[names(saved$metrics)], saved$metrics)
 })
 
+test_that("paths and returns saved by 0.2.0 open and are scored", {
+  saved <- readRDS(test_path("fixtures", "paths-0.2.0.rds"))
+  expect_output(print(saved$returns), "turnover")
+  expect_equal(path_metrics(saved$returns, periods_per_year = 365), saved$metrics)
+  kept <- setdiff(names(saved$summary), c("hurdle", "deflated"))
+  expect_equal(backtest_summary(saved$returns, periods_per_year = 365)[kept], saved$summary[kept])
+  index <- data.frame(time = days(0:24), price = 100 + sin(0:24))
+  expect_identical(nrow(suppressWarnings(compare_models(saved$returns, benchmark = index))), 2L)
+  paths <- saved$paths
+  returns <- path_returns(paths, earned, weights = .pred, cost = 0.001)
+  expect_equal(returns$gross_return, saved$gross$return)
+  expect_input_error(path_returns(paths[paths$time != days(9), ], earned), "filtered out")
+})
+
+test_that("a workflow set gives each workflow's paths", {
+  skip_on_cran()
+  skip_without("tune", "rpart", "workflowsets")
+  unfitted <- workflowsets::as_workflow_set(line = linear_workflow(), tree = tree_workflow())
+  fitted <- workflowsets::workflow_map(
+    unfitted,
+    resamples = study_folds(n_splits = 2),
+    grid = 2,
+    metrics = rmse_only(),
+    control = tune::control_grid(save_pred = TRUE)
+  )
+  paths <- backtest_paths(fitted)
+  each <- lapply(fitted$result, backtest_paths)
+  expect_identical(paths$.pred, c(each[[1]]$.pred, each[[2]]$.pred))
+  expect_identical(unique(paths$.config), c("line", paste("tree /", unique(each[[2]]$.config))))
+  prices <- data.frame(time = days(1:170), price = 1:170)
+  expect_identical(
+    nrow(path_metrics(paths, prices = prices, weights = .pred / 9, hold = "label")),
+    3L
+  )
+  expect_input_error(path_returns(paths, y), "holds the labels")
+  expect_input_error(backtest_paths(unfitted), "workflow_map")
+})
+
 test_that("long columns of every type land on their rows", {
+  skip_on_cran()
   n <- 3e5
   folds <- combinatorial_purged_cv(n, 3, purge = 0)
   predict <- function(fold) {

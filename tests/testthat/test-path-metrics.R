@@ -91,11 +91,11 @@ test_that("returns and their arguments give the same figures and picture", {
   with_arguments <- function(f) f(paths, .pred, weights = time / 40, period = 4, cost = 0.01)
   metrics <- path_metrics(returns)
   expect_identical(with_arguments(path_metrics), metrics)
-  expect_equal(metrics$mean_turnover, rep(0.1, 42))
+  expect_equal(metrics$mean_turnover, colMeans(matrix(returns$turnover, 10)))
   picture <- ggplot2::autoplot(returns)
   expect_identical(with_arguments(ggplot2::autoplot)$data, picture$data)
-  finals <- sort(tapply(metrics$total_return, metrics$.config, mean), decreasing = TRUE)
-  expect_setequal(as.character(picture$data$model), names(finals)[1:12])
+  ranked <- sort(tapply(metrics$sharpe, metrics$.config, mean), decreasing = TRUE)
+  expect_identical(levels(picture$data$model), names(ranked)[1:12])
   expect_equal(
     path_metrics(paths, .pred, period = 4, compound = FALSE)$total_return,
     colSums(matrix(paths$.pred, 40))
@@ -124,18 +124,41 @@ test_that("rounding error is no variation, gain or drawdown", {
   )
 })
 
-test_that("a year that the dates contradict warns, and nights and weekends do not", {
+test_that("years come from the dates, and a number that they contradict is refused", {
   set.seed(1)
-  earned <- function(times) path_returns(timed_path(times, rnorm(length(times), sd = 0.01)), .pred)
-  weekdays <- days(0:199)[0:199 %% 7 < 5]
+  earned <- function(times, ...) {
+    path_returns(timed_path(times, rnorm(length(times), sd = 0.01)), .pred, ...)
+  }
+  per_year <- function(...) with(path_metrics(...), (annual_sharpe / sharpe)^2)
+  weekdays <- days(0:1499)[0:1499 %% 7 < 5]
   monthly <- earned(seq(days(0), by = "month", length.out = 24))
-  expect_warning(path_metrics(monthly, periods_per_year = 252), "about 12 times")
-  expect_warning(backtest_summary(monthly, periods_per_year = 252), class = "purgefold_warning")
-  expect_warning(path_metrics(earned(weekdays), periods_per_year = 12), "about 260 times")
-  expect_no_warning(path_metrics(monthly, periods_per_year = 12))
-  expect_no_warning(path_metrics(earned(weekdays), periods_per_year = 252))
+  expect_equal(per_year(monthly), 12, tolerance = 0.005)
+  expect_equal(per_year(earned(weekdays)), 261, tolerance = 0.005)
+  expect_equal(per_year(earned(weekdays), periods_per_year = 252), 252)
+  expect_equal(per_year(earned(weekdays[-(1:250)], period = "1 year")), 1, tolerance = 0.005)
+  expect_identical(backtest_summary(monthly)$per, "year")
+  expect_input_error(path_metrics(monthly, periods_per_year = 252), "about 12 times")
+  expect_input_error(backtest_summary(monthly, periods_per_year = 252), "about 12 times")
+  expect_input_error(path_metrics(earned(days(0:499)), periods_per_year = 252), "about 365 times")
   session <- earned(new_york("2024-03-04 09:30") + 60 * 1:390)
-  expect_no_warning(path_metrics(session, periods_per_year = 252 * 390))
+  expect_identical(per_year(session), NA_real_)
+  expect_equal(per_year(session, periods_per_year = 252 * 390), 252 * 390)
+})
+
+test_that("returns made elsewhere are measured as ours are", {
+  set.seed(1)
+  own <- cbind(a = rnorm(40, sd = 0.01), b = rnorm(40, sd = 0.01))
+  expected <- path_metrics(timed_path(days(1:40), own[, "b"]), .pred)
+  frame <- data.frame(own, day = days(1:40))[sample(40), ]
+  expect_equal(path_metrics(frame)[2, -1], expected)
+  expect_equal(path_metrics(transform(frame, day = format(day)))[2, -1], expected)
+  expect_equal(path_metrics(own)$sharpe[[2]], expected$sharpe)
+  expect_identical(path_metrics(unname(own))$model, c("model1", "model2"))
+  expect_input_error(path_metrics(rbind(frame, frame[3, ])), "repeats an earlier time in 1 row: 41")
+  expect_input_error(path_metrics(rbind(NA, own)), "1 row: 1")
+  expect_warning(path_metrics(100 * cumprod(1 + own[, 1])), "looks like prices")
+  skip_without("xts")
+  expect_equal(path_metrics(xts::xts(own, days(1:40)))[2, -1], expected)
 })
 
 test_that("percentages warn where they are compounded", {

@@ -1,52 +1,76 @@
-test_that("returns match the oracle on panels with holidays, listings, delistings and costs", {
-  cuts <- list("%Y-%m-%d" = NULL, "%G-%V" = "1 week", "%Y-%m" = "1 Month")
-  for (seed in 1:9) {
+test_that("returns and prices give the same ledger where every series has every bar", {
+  for (seed in 1:4) {
     set.seed(seed)
-    panel <- ragged_panel()
-    folds <- combinatorial_purged_cv(nrow(panel), 3, purge = 0, prediction_times = panel$date)
-    paths <- backtest_paths(folds, lapply(folds, function(fold) rnorm(length(fold$test))))
-    paths <- paths[sample(nrow(paths)), ]
-    cut <- seed %% 3 + 1
+    rows <- ragged_prices(holidays = 0)
+    rows$weight <- rnorm(nrow(rows), sd = 0.5)
+    rows$cost <- runif(nrow(rows), 0, 0.01)
+    # A series' last row earns its return until the next bar, and is sold there.
+    times <- sort(unique(rows$time))
+    lasts <- rows[rows$time == ave(rows$time, rows$series, FUN = max), ]
+    lasts$time <- c(times, max(times) + 1)[match(lasts$time, times) + 1]
+    lasts$price <- lasts$price * (1 + lasts$earned)
+    bars <- oracle_ledger(rows, rbind(rows, lasts))
     earn <- function(...) {
-      path_returns(paths, panel$earned[.row], series = panel$asset[.row], period = cuts[[cut]], ...)
+      path_returns(frame_path(rows), earned, weights = weight, cost = .data$cost, ...)
     }
-    expected <- do.call(
-      rbind,
-      lapply(1:2, function(path) {
-        own <- paths[paths$path == path, ]
-        rows <- cbind(panel[own$.row, ], weight = own$.pred)
-        rows$period <- format(rows$date, names(cuts)[[cut]])
-        oracle_portfolio(rows, cost = 0.002)
-      })
-    )
-    weighted <- earn(weights = .pred, cost = 0.002)
-    expect_named(weighted, c("path", "time", "return", "turnover"))
-    expect_equal(weighted$time, expected$time)
-    expect_equal(weighted$return, expected$net)
-    expect_equal(weighted$turnover, expected$turnover)
-    expect_equal(earn()$return, expected$equal)
-    expect_true(all(is.na(earn()$turnover)))
+    expect_ledger(earn(), bars)
+    expect_ledger(earn(period = "1 Month"), oracle_periods(bars, "%Y-%m"))
   }
 })
 
-test_that("a book earns the same on a shared date and at each market's own close", {
+test_that("without weights each bar's rows share the capital, and trades are not known", {
+  set.seed(1)
+  panel <- ragged_panel()
+  paths <- timed_path(panel$date, panel$earned, series = panel$asset)
+  daily <- tapply(panel$earned, panel$date, mean)
+  returns <- path_returns(paths[sample(nrow(paths)), ], .pred)
+  expect_equal(returns$return, as.double(daily))
+  expect_true(all(is.na(returns[c("turnover", "long", "short")])))
+  expect_equal(
+    path_returns(paths, .pred, period = "1 month")$return,
+    as.double(tapply(1 + daily, substr(names(daily), 1, 7), prod)) - 1
+  )
+})
+
+test_that("a holiday cannot be told from a sale, unless nothing is held over it", {
+  rows <- data.frame(time = days(c(0:3, 0, 1, 3)), series = rep(c("a", "b"), 4:3), earned = 0.01)
+  earn <- function(...) path_returns(frame_path(rows), earned, ...)
+  expect_snapshot(refusal(earn(weights = 0.5, cost = 0.001)))
+  expect_input_error(earn(weights = 0.5, cost = 0.001, period = "1 month"), "prices")
+  expect_equal(earn(weights = 0.5)$return, c(0.01, 0.01, 0.005, 0.01))
+  expect_true(all(is.na(earn(weights = 0.5)$turnover)))
+  expect_equal(earn(weights = .series == "a", cost = 0.001)$long, rep(1, 4))
+})
+
+test_that("a portfolio earns the same on a shared date and at each market's own close", {
   set.seed(1)
   panel <- ragged_panel(4)
   panel$close <- new_york(paste(panel$date, "12:00")) + 3600 * match(panel$asset, letters)
   shared <- path_returns(timed_path(panel$date, panel$earned), .pred)
   paths <- timed_path(panel$close, panel$earned)
-  own <- path_returns(paths, .pred, series = panel$asset[.row], period = "1 day")
-  expect_equal(own$return, shared$return)
+  own <- function(...) path_returns(paths, .pred, series = panel$asset[.row], period = "1 day", ...)
+  expect_equal(own()$return, shared$return)
+  expect_equal(own(weights = 1)$return, as.double(tapply(panel$earned, panel$date, sum)))
   expect_identical(nrow(path_returns(paths, .pred, series = FALSE)), nrow(panel))
-  expect_equal(
-    path_returns(paths, .pred, weights = 1, period = "1 day")$return,
-    as.double(tapply(panel$earned, panel$date, sum))
-  )
   expect_snapshot({
     refusal(path_returns(paths, .pred))
     refusal(path_returns(paths, .pred, period = "1 day"))
     refusal(path_returns(paths, .pred, series = panel$asset[.row]))
   })
+})
+
+test_that("a market that closes later does not trade on an earlier one's next return", {
+  # Both double and then halve, so there is nothing to gain by holding half the capital in each.
+  rows <- expand.grid(series = c(6, 21), day = 1:2)
+  rows$time <- as.POSIXct("2024-01-01", tz = "UTC") + 86400 * rows$day + 3600 * rows$series
+  rows$earned <- c(1, 1, -0.5, -0.5)
+  earn <- function(rows, period, ...) {
+    path_returns(frame_path(rows), earned, weights = 0.5, period = period, ...)
+  }
+  expect_equal(earn(rows, "1 day")$return, c(1, -0.5))
+  # Over the month, the early market rebalances when only its own gain has been made.
+  expect_equal(earn(rows, "1 month")$return, 2 - 0.75 / 2 - 1 / 2 - 1)
+  expect_false(anyNA(earn(rows, "1 month", cost = 0.001)$turnover))
 })
 
 test_that("different hours are told from holidays", {
@@ -78,8 +102,8 @@ test_that("different hours are told from holidays", {
 
 test_that("periods follow the calendar of every class of time", {
   sizes <- function(times, period) {
-    path_returns(timed_path(times, 0.001), .pred, weights = 1, period = period)$
-    return * 1000
+    returns <- path_returns(timed_path(times, 0.001), .pred, weights = 1, period = period)
+    log1p(returns$return) / log1p(0.001)
   }
   hours <- new_york("2024-03-09 20:00") + 3600 * 0:29
   expect_equal(sizes(hours, "1 day"), c(4, 23, 3))
@@ -103,8 +127,8 @@ test_that("a model is a .config within the groups, and copies of a row are refus
   one <- noise_paths(12, 2)
   both <- dplyr::bind_rows(b = one, a = dplyr::mutate(one, .pred = -.pred), .id = "side")
   returns <- path_returns(dplyr::group_by(both, side, path, time), .pred)
-  expect_named(returns, c("side", ".config", "path", "time", "return", "turnover"))
-  expect_identical(returns$return, c(-one$.pred, one$.pred))
+  expect_named(returns, c("side", ".config", "path", "time", ledger_columns))
+  expect_equal(returns$return, c(-one$.pred, one$.pred))
   expect_identical(unique(model_names(returns)), c("a / m1", "a / m2", "b / m1", "b / m2"))
   expect_snapshot({
     refusal(path_returns(both, .pred))
@@ -116,10 +140,10 @@ test_that("a model is a .config within the groups, and copies of a row are refus
   })
 })
 
-test_that("ruin ends a series' period, and what is unknown stays so", {
+test_that("ruin ends a path, and what is unknown stays so", {
   earn <- function(values, ...) path_returns(one_path(values), .pred, ...)$
   return
-  expect_equal(earn(c(-1.5, -3, 0.1, 0.1), period = 2), c(-1.5, 0.21))
+  expect_equal(earn(c(-1.5, -3, 0.1, 0.1), period = 2), c(-1, 0))
   expect_equal(earn(c(0.1, NA, 0.1)), c(0.1, NA, 0.1))
   expect_equal(earn(c(0.1, 0.1, 0.1), weights = c(1, NA, 1)), c(0.1, NA, 0.1))
   panel <- path_returns(timed_path(days(c(0, 0, 1, 1))), .pred, weights = 2)
@@ -137,6 +161,8 @@ test_that("bad arguments are refused", {
     refusal(path_returns(paths, .pred, cost = 0.001))
     refusal(path_returns(paths, .pred, weights = 1, cost = 0.001))
     refusal(path_returns(paths, .pred, cost = -1))
+    refusal(path_returns(paths, .pred, weights = 1, cost = c(0, 5, NA, 0)))
+    refusal(path_returns(paths, .pred, hold = 1))
     refusal(path_returns(paths, .pred, series = rep("{a}", 4)))
     refusal(path_returns(paths, .pred, series = c(1, 2, NA, 2)))
     refusal(path_returns(paths, .pred, series = TRUE))
@@ -147,14 +173,14 @@ test_that("bad arguments are refused", {
   })
 })
 
-test_that("prices and overlapping labels warn once, and returns of stocks that move together do not", {
+test_that("prices are refused, labels warn, and returns of stocks that move together pass", {
   stocks <- stock_panel()
   paths <- timed_path(stocks$date, 1)
   for (series in list(NULL, stocks$asset[paths$.row])) {
     score <- function(values, ...) path_metrics(paths, values[.row], series = series, ...)
     expect_no_warning(score(stocks$next_return))
     expect_warning(score(stocks$forward_return, period = "1 year"), "overlapping labels")
-    expect_warning(score(c(EuStockMarkets[61:1850, ]), weights = 0.25), "prices")
+    expect_input_error(score(c(EuStockMarkets[61:1850, ]), weights = 0.25), "prices")
   }
   expect_warning(returns <- path_returns(paths, stocks$forward_return[.row]), "overlapping")
   expect_warning(path_metrics(returns), "overlapping", class = "purgefold_warning")
@@ -198,7 +224,7 @@ test_that("a group of dates, or a column of row numbers, does not make each bar 
     paths <- timed_path(times, panel$earned, series = panel$asset)
     by_date <- dplyr::group_by(paths, date = panel$date[.row])
     returns <- path_returns(by_date, .pred, weights = 1 / dplyr::n(), period = "1 day")
-    expect_named(returns, c("path", "time", "return", "turnover"))
+    expect_named(returns, c("path", "time", ledger_columns))
     expect_equal(returns$return, as.double(tapply(panel$earned, panel$date, mean)))
   }
   by_month <- dplyr::group_by(returns, month = lubridate::floor_date(as.Date(time), "month"))
@@ -206,30 +232,61 @@ test_that("a group of dates, or a column of row numbers, does not make each bar 
   expect_input_error(path_metrics(cbind(X = seq_len(nrow(returns)), returns)), "model of its own")
 })
 
-test_that("rows filtered out of a series are not taken for holidays", {
+test_that("bars that were filtered out are refused, and whole series and ends may go", {
   set.seed(1)
-  panel <- ragged_panel()
-  paths <- timed_path(panel$date, panel$earned, series = panel$asset)
-  earn <- function(rows, ...) path_returns(rows, .pred, weights = 0.2, ...)
-  for (whole in list(paths, one_path(rnorm(50, sd = 0.01)))) {
-    long <- whole[whole$.pred > 0, ]
-    expect_input_error(earn(long, cost = 0.001), "filtered out")
-    expect_true(all(is.na(earn(long)$turnover)))
-  }
+  panel <- ragged_panel(holidays = 0)
+  named <- timed_path(panel$date, panel$earned, series = panel$asset)
   unnamed <- timed_path(panel$date, panel$earned)
-  late <- function(kept) earn(unnamed[kept, ], series = panel$asset[.row], cost = 0.001)
-  expect_input_error(late(unnamed$.pred > 0), "filtered out")
-  expect_false(anyNA(late(unnamed$time > days(30))$turnover))
-  is_monday <- as.POSIXlt(paths$time)$wday == 1
-  for (kept in list(paths$.series != "b", paths$time > days(30), is_monday)) {
-    entries <- 0.2 * length(unique(paths$.series[kept]))
-    expect_equal(sum(earn(paths[kept, ], cost = 0.001)$turnover), entries)
+  earn <- function(rows, ...) {
+    path_returns(rows, .pred, weights = 0.2, series = panel$asset[.row], ...)
   }
+  for (paths in list(named, unnamed)) {
+    expect_input_error(earn(paths[as.POSIXlt(paths$time)$wday == 1, ]), "filtered out")
+    expect_input_error(earn(paths[paths$time != days(30), ], period = "1 year"), "filtered out")
+    screened <- paths[paths$.pred > 0 | panel$asset[paths$.row] == "a", ]
+    expect_true(all(is.na(earn(screened)$turnover)))
+    expect_input_error(earn(screened, cost = 0.001), "trades are not known")
+    for (kept in list(panel$asset[paths$.row] != "b", paths$time > days(30))) {
+      expect_false(anyNA(earn(paths[kept, ], cost = 0.001)$turnover))
+    }
+  }
+  alone <- one_path(c(0.1, -0.1, 0.1))
+  expect_snapshot(refusal(path_returns(alone[alone$.pred > 0, ], .pred)))
+})
+
+test_that("labels that overlap are refused as returns", {
+  stocks <- stock_panel()
+  folds <- purged_kfold(stocks, 2, prediction_times = date, horizon = 10, series = asset)
+  paths <- backtest_paths(folds, lapply(sides(folds, "test"), function(rows) rows * 0 + 1))
+  expect_snapshot(refusal(path_returns(paths, stocks$forward_return[.row] / 10)))
+  expect_no_warning(path_returns(paths, stocks$next_return[.row]))
+
+  skip_on_cran()
+  skip_without("tune")
+  fitted_paths <- function(horizon) {
+    data <- transform(study_data(), y = y / 100)
+    folds <- purged_kfold(data, 2, prediction_times = day, horizon = horizon)
+    control <- tune::control_resamples(save_pred = TRUE)
+    backtest_paths(tune::fit_resamples(linear_workflow(), folds, control = control))
+  }
+  overlapping <- fitted_paths(2)
+  expect_input_error(path_returns(overlapping, y, weights = sign(.pred)), "holds the labels")
+  expect_input_error(path_returns(overlapping, (.pred > 0) * -y), "holds the labels")
+  expect_identical(nrow(path_returns(fitted_paths(1), y)), 160L)
+})
+
+test_that("a column and a variable that are both named as the cost are not confused", {
+  paths <- one_path(c(0.1, 0.1))
+  paths$cost <- 0.5
+  cost <- 0.01
+  expect_input_error(path_returns(paths, .pred, weights = 1, cost = cost), "could be the column")
+  expect_equal(path_returns(paths, .pred, weights = 1, cost = .env$cost)$return[[1]], 0.09)
 })
 
 test_that("a position can be logical, and one of nothing needs no return", {
   returns <- path_returns(one_path(c(0.1, NA, 0.2)), .pred, weights = !is.na(.pred), cost = 0.01)
-  expect_equal(returns$return, c(0.09, -0.01, 0.19))
+  # The holding has grown to 1.1, and the capital to 1.09, when it is sold.
+  expect_equal(returns$return, c(0.09, -0.01 * 1.1 / 1.09, 0.19))
 })
 
 test_that("a period that the series take in turns warns", {

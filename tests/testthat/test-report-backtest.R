@@ -1,3 +1,5 @@
+skip_on_cran()
+
 report_text <- function(returns, ...) {
   file <- withr::local_tempfile(fileext = ".html")
   testthat::expect_identical(backtest_report(returns, file, ...), file)
@@ -15,10 +17,12 @@ test_that("the page has the figures of the summary, the comparison and the costs
   expected <- c(
     "verdict good",
     "The best of 3 models beats luck on 3 of 3 paths.",
-    "The best model is m1 on 3 of 3 paths.",
+    "Ranked first, m1 returns",
     sprintf("%.2f to %.2f", summary$lower, summary$upper),
-    sprintf("%.4f%%", 100 * mean(returns$return[returns$.config == "m1"])),
-    "The benchmark is beaten by 1 model.",
+    sprintf("Sharpe ratio of %.2f", mean(summary$sharpe)),
+    "Before costs",
+    "100% long and 0% short",
+    "The benchmark is beaten by 1 model (",
     "12.5 basis points",
     "2 bars",
     "&lt;b&gt;{x}&lt;/b&gt;"
@@ -28,7 +32,7 @@ test_that("the page has the figures of the summary, the comparison and the costs
   }
   expect_length(gregexpr("<img", text)[[1]], 2)
   expect_no_match(text, "<b>", fixed = TRUE)
-  expect_match(report_text(returns, benchmark = 0.1), "verdict open.*is beaten by 0 models")
+  expect_match(report_text(returns, benchmark = 0.1), "verdict open.*No model is shown to beat")
 })
 
 test_that("the page claims no costs that it cannot know, and repeats warnings", {
@@ -37,17 +41,40 @@ test_that("the page claims no costs that it cannot know, and repeats warnings", 
   paths <- noise_paths(60, 1)
   gross <- path_returns(paths, .pred)
   text <- report_text(gross[gross$time > 10, ])
-  expect_match(text, "verdict bad.*The model beats luck on 0 of 3 paths.*No trading costs")
-  expect_no_match(text, "Comparison|Turnover|Annual")
+  expect_match(text, "verdict bad.*The model cannot be told from luck.*No trading costs")
+  expect_no_match(text, "All models|Turnover|Annual|Before costs")
   net <- path_returns(paths, .pred, weights = 1, cost = 0.01)
   net$
   return <- 2 * net$
   return
   expect_match(report_text(net), "Not known")
 
-  expect_warning(prices <- path_returns(paths, 1 + .pred), "prices")
-  expect_warning(text <- report_text(prices, benchmark = 0), "prices")
-  expect_match(text, "verdict open.*Warning: The rows.*Warning: `returns` looks like prices")
+  expect_warning(labels <- path_returns(paths, 0.1 + sin(time / 9) / 9), "overlapping")
+  expect_warning(text <- report_text(labels, benchmark = 0), "overlapping")
+  expect_match(text, "Warning: The rows.*Warning: `returns` looks like overlapping")
+  expect_no_match(text, "verdict good")
+  old <- readRDS(test_path("fixtures", "paths-0.2.0.rds"))$returns
+  expect_match(suppressWarnings(report_text(old)), "made by purgefold 0.2.0.*10 basis points")
+})
+
+test_that("one path made elsewhere reads without paths, and has its years", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  own <- data.frame(date = days(0:799), fund = rnorm(800, 0.002, 0.01))
+  text <- report_text(own)
+  expect_match(text, "The model beats luck[.].*2025<.*2026 [(]part[)]")
+  expect_match(text, sprintf("%.1f%%", 100 * (prod(1 + own$fund[1:366]) - 1)), fixed = TRUE)
+  expect_no_match(gsub("path_returns", "", text), "[Pp]ath")
+  expect_warning(text <- report_text(transform(own, fund = 100 * fund)), "1% is 0.01")
+  expect_match(text, "loses all its capital")
+  expect_no_match(text, "compound = FALSE|verdict good")
+})
+
+test_that("the model with the higher Sharpe ratio comes first, whatever it returns", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  text <- report_text(cbind(wild = rnorm(500, 0.004, 0.03), calm = rnorm(500, 0.001, 0.002)))
+  expect_match(text, "Ranked first, calm.*All models.*>calm<.*>wild<")
 })
 
 test_that("a refused report writes nothing", {

@@ -53,3 +53,19 @@ test_that("returns that cannot be laid side by side are refused", {
     refusal(backtest_summary(path_returns(paths, .pred, period = 12)))
   })
 })
+
+test_that("a heavy loser counts as a trial, and does not widen the luck of the others", {
+  set.seed(1)
+  trials <- noise(1000, 10)
+  with_loser <- cbind(trials, rnorm(1000, -0.004, 0.01))
+  spread <- function(trials) {
+    backtest_summary(trials)$hurdle / sqrt(min_backtest_length(ncol(trials)))
+  }
+  expect_equal(spread(with_loser), sd(plain_sharpe(trials)))
+  expect_equal(spread(with_loser), spread(trials))
+  best <- trials[, which.max(plain_sharpe(trials))]
+  expect_equal(
+    backtest_summary(with_loser)$deflated,
+    deflated_sharpe_ratio(best, trials = with_loser)
+  )
+})
