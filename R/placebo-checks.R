@@ -7,7 +7,7 @@ most_checked_rows <- 20000
 # A label of two bars has an autocorrelation of 0.5, and a return has next to none.
 slow_memory <- 0.4
 
-# Returns notes for the print.
+# Returns the names of the columns in `values` that are allowed, but change slowly.
 check_named_columns <- function(data, named, layout, call) {
   if (layout$by_row) {
     return(character())
@@ -28,15 +28,7 @@ check_named_columns <- function(data, named, layout, call) {
     check_without_prices(checked, memories, length(unlist(named)), call)
   }
   check_no_levels(checked, memories, call)
-  slow <- names(memories)[memories > slow_memory]
-  if (length(slow) > 0 && length(unlist(named)) > 1) {
-    paste0(
-      "The placebos lose the slow movements of ",
-      quoted_names(slow),
-      ". If that is a predictor of a label that lasts several bars, the p-value is too small: ",
-      "name it in `fixed`."
-    )
-  }
+  names(memories)[memories > slow_memory]
 }
 
 # The `rows` of a column as plain numbers, or NULL for a column that has no order.

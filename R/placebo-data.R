@@ -5,9 +5,11 @@
 #
 # frame    the real data, with only the columns that the study may see
 # values   the names of the columns that move as they are
+# slow     those of them that change slowly
 # ratios   see `price_ratios()`
 # links    see `series_links()`
 # moving   see `moving_rows()`
+# widening how much the placebos may understate a score's spread; see `lost_comovement()`
 # notes    sentences on what these placebos assume or cannot keep, for the print
 plan_placebos <- function(data, request, call) {
   check_data_frame(data, call)
@@ -24,9 +26,16 @@ plan_placebos <- function(data, request, call) {
   named <- select_named_columns(request, data, keys, call)
   check_prices(.subset(data, named$prices), call)
   layout <- lay_out_rows(data, columns, named, call)
-  notes <- check_named_columns(data, named, layout, call)
+  slow <- check_named_columns(data, named, layout, call)
   moving <- moving_rows(layout, call)
   links <- if (length(named$prices) > 0) series_links(layout)
+  ratios <- price_ratios(.subset(data, named$prices), links)
+  widening <- 1
+  if (moving$kept < 0.95) {
+    changes <- c(lapply(utils::head(ratios, 1), log), .subset(data, named$values))
+    changes <- compact(lapply(changes, as_numbers, seq_len(n)))
+    widening <- max(1, vapply(utils::head(changes, 1), lost_comovement, 1, moving))
+  }
   frame <- data[names(data) %in% c(keys, unlist(named))]
   # A data.table would trust its key in a column that has been shuffled.
   if (any(attr(frame, "sorted", exact = TRUE) %in% c(named$prices, named$values))) {
@@ -35,10 +44,12 @@ plan_placebos <- function(data, request, call) {
   list(
     frame = frame,
     values = named$values,
-    ratios = price_ratios(.subset(data, named$prices), links),
+    slow = slow,
+    ratios = ratios,
     links = links,
     moving = moving,
-    notes = c(notes, layout_notes(layout, moving))
+    widening = widening,
+    notes = layout_notes(layout, moving, widening)
   )
 }
 

@@ -120,7 +120,23 @@ group_bars <- function(bar, series, least_bars = 10, least_gain = 1.015) {
 # A row stays with its bar if its series also has the other bar to which that one is sent.
 expected_kept <- function(counts, n_bars) sum(counts * (counts - 1)) / (n_bars - 1)
 
-layout_notes <- function(layout, moving) {
+# Groups cannot mend gaps that are scattered over many series. This measures what is lost: how many
+# times more the sum of a bar's changes varies in the real data than in a placebo. The spread of a
+# score that is pooled over rows can be understated by up to the same factor. `changes` has a number
+# for each of the user's rows.
+lost_comovement <- function(changes, moving) {
+  by_series <- order(moving$series, method = "radix")
+  rows <- moving$rows[by_series]
+  changes[rows] <- less_series_mean(changes[rows], moving$series[by_series])
+  changes[is.na(changes)] <- 0
+  variation <- function(rows) sum(diff(c(0, cumsum(changes[rows]))[moving$bar_edges + 1L])^2)
+  sources <- draw_sources(moving, length(changes), seed = 1L)
+  ratio <- variation(moving$rows) / variation(sources[moving$rows])
+  # Two series both keep a bar about `kept^2` of the time, so any loss beyond that is chance.
+  max(1, min(ratio, 1 / moving$kept^2), na.rm = TRUE)
+}
+
+layout_notes <- function(layout, moving, widening) {
   sizes <- moving$group_sizes
   c(
     if (layout$by_row) {
@@ -135,13 +151,12 @@ layout_notes <- function(layout, moving) {
         ", can survive in the placebos."
       )
     },
-    if (moving$kept < 0.93) {
+    if (widening > 1) {
       paste0(
-        "Because of gaps in the series, ",
-        round(100 * (1 - moving$kept)),
-        "% of the rows parted from the rest of their bar. If the series move together, the ",
-        "p-value of a score pooled over rows is then too small. Fill the gaps, or score by a ",
-        "Sharpe ratio."
+        "Gaps make the series move together less in the placebos than they really do, so the ",
+        "p-values take the placebos to vary ",
+        sprintf("%.2f", widening),
+        " times as much as they did. Filling the gaps gives more power."
       )
     }
   )

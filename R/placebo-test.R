@@ -26,8 +26,9 @@
 #'   rose most over the whole history. The test cannot see that `data` holds only survivors.
 #' * A forecast of volatility or of a season beats its placebos, however simple it is. To learn
 #'   whether it beats another forecast, use [compare_models()].
-#' * Placebos have no stormy spells, so where volatility rises after falls, p-values can be somewhat
-#'   too small. `vignette("performance")` has the measured rates.
+#' * Stormy spells add to the luck in a correlation, and placebos have none. In simulated markets
+#'   with them, up to about 10% of useless studies passed at the 5% level. A Sharpe ratio is much
+#'   less affected. `vignette("performance")` has the rates.
 #' * Read `placebo` as well as `p_value`. For one model it should be what guessing scores, such as a
 #'   correlation of 0 or an AUC of 0.5. If it is better, mend the leak before you trust the p-value,
 #'   since a leak can gain more from real data than from placebos.
@@ -35,14 +36,18 @@
 #' Where series start, end or pause at different times, bars are shuffled within groups that hold
 #' nearly the same series, so that the series still move together. The print then says so. A series
 #' that still lacks the bar that it is sent to follows the order on, to the next one that it has.
+#' If that is common, the p-values are made larger, to allow for the common movement that is lost.
 #'
 #' @section Which column goes where:
 #' * `prices`: the close, and any open, high and low of the same thing. Each bar's ratios to the
 #'   previous close move as one, and the prices are rebuilt from them. A high stays above its low.
 #' * `values`: returns, volumes, or an outcome that lasts one bar. They move with their bar.
 #' * `fixed`: what does not come from the prices, such as a sector, earnings or the weather. It
-#'   stays in place. So should any predictor that changes slowly, even a volume, if labels last
-#'   several bars: shuffled, it would have less luck than it really has.
+#'   stays in place.
+#'
+#' A predictor that changes slowly, as volumes do, has less luck when it is shuffled. If there is
+#' one in `values` and a p-value is 0.1 or less, the test is run again with it left in place, and
+#' the larger p-values stand.
 #'
 #' Make everything else inside `study`. These are refused where the data shows them, since they
 #' would make luck look like skill: a label that was made beforehand; a predictor that was computed
@@ -69,7 +74,7 @@
 #' @param prices,values,fixed Columns of `data`, selected as in `dplyr::select()`. Give `prices`,
 #'   `values` or both. Prices are positive numbers; name the close first.
 #' @param better `"higher"` or `"lower"`: which way a score is better.
-#' @param times The most placebos to run, a whole number up to 100,000. The smallest possible
+#' @param times The most placebos in a test, a whole number up to 100,000. The smallest possible
 #'   p-value is `1 / (times + 1)`.
 #' @param x,object A result of `placebo_test()`.
 #' @returns A tibble with a row for each score. It prints its verdict first, and has a `plot()`.
@@ -138,16 +143,39 @@ placebo_test <- function(
   plan <- plan_placebos(data, request, call)
   job <- list(plan = plan, study = study, seed = sample.int(.Machine$integer.max, 1))
   seeds <- sample.int(.Machine$integer.max, times, replace = TRUE)
-  scores <- score_placebos(job, seeds, better, call)
-  new_placebo_result(scores, better, times, plan$notes)
+  result <- run_placebos(job, seeds, better, call) %||% stop_unmoved(times, call)
+  if (length(plan$slow) > 0 && min(result$p_value) <= 0.1) {
+    result <- allow_for_slow_values(result, job, seeds, better, call)
+  }
+  result
+}
+
+# A slow predictor of labels that overlap has long runs of luck, which it loses when it is shuffled.
+# So a result that looks good is tested again with those columns left in place, and the larger
+# p-value stands. If nothing then moves the study, they were its outcome.
+allow_for_slow_values <- function(result, job, seeds, better, call) {
+  job$plan$values <- setdiff(job$plan$values, job$plan$slow)
+  job$plan$notes <- c(
+    job$plan$notes,
+    paste0(
+      "These placebos leave ",
+      quoted_names(job$plan$slow),
+      " in place, since shuffling what changes so slowly gave smaller p-values."
+    )
+  )
+  again <- run_placebos(job, seeds, better, call)
+  if (!any(again$p_value > result$p_value)) {
+    return(result)
+  }
+  again$p_value <- pmax(again$p_value, result$p_value)
+  again
 }
 
 # Besag and Clifford's rule stops once this many placebos have done as well as the real data.
 enough_beaten <- 20
 
-# A matrix with a column for each score. Its first row is the real data's, and the others are the
-# placebos'.
-score_placebos <- function(job, seeds, better, call) {
+# The result of the test, or NULL if the first placebos all score the same as the real data.
+run_placebos <- function(job, seeds, better, call) {
   report <- progress_reporter("Running placebos", length(seeds))
   report(0)
   result_of <- placebo_runner(job, seeds, current_env())
@@ -158,48 +186,50 @@ score_placebos <- function(job, seeds, better, call) {
     # Adding the same numbers in another order changes only their last digits.
     ifelse(abs(scores - real) <= 1e-9 * abs(real) + 1e-15, real, scores)
   }
+  # A column for each score. The first row is the real data's, and the others are the placebos'.
   scores <- rbind(real, deparse.level = 0)
   lacking <- enough_beaten
   while (lacking > 0 && nrow(scores) <= length(seeds)) {
     runs <- seq(nrow(scores), min(nrow(scores) + lacking - 1, length(seeds)))
     scores <- rbind(scores, do.call(rbind, lapply(runs, score_run)))
-    check_scores_move(scores, call)
-    lacking <- enough_beaten - min(times_beaten(scores, better))
+    if (!any(have_moved(scores))) {
+      return(NULL)
+    }
+    beaten <- times_beaten(scores, better, job$plan$widening)
+    lacking <- enough_beaten - min(beaten)
   }
-  scores
+  new_placebo_result(scores, beaten, better, length(seeds), job$plan$notes)
 }
 
 have_moved <- function(scores) apply(scores, 2, function(runs) any(runs != runs[[1]]))
 
-check_scores_move <- function(scores, call) {
-  if (!any(have_moved(scores))) {
-    stop_input(
-      "{.arg study} scores the same on the real data and on
-       {count_of(nrow(scores) - 1, 'placebo')}.",
-      i = "Does it use its argument, and not a data frame, folds or predictions made beforehand?",
-      i = "Does it use a column in {.arg prices} or {.arg values}?",
-      i = "A score that ignores the order of the bars, like buying and holding, cannot be tested.",
-      call = call
-    )
-  }
+stop_unmoved <- function(times, call) {
+  stop_input(
+    "{.arg study} scores the same on the real data and on
+     {count_of(min(times, enough_beaten), 'placebo')}.",
+    i = "Does it use its argument, and not a data frame, folds or predictions made beforehand?",
+    i = "Does it use a column in {.arg prices} or {.arg values}?",
+    i = "A score that ignores the order of the bars, like buying and holding, cannot be tested.",
+    call = call
+  )
 }
 
 # For each score, the number of placebos in which some model did as well as this one really did.
 # The scores are standardised, so that a model that leaks, or varies widely, does not hide the
 # others. The real run counts in the means and spreads like any other, which keeps the test exact.
-times_beaten <- function(scores, better) {
+times_beaten <- function(scores, better, widening) {
   moved <- have_moved(scores)
   standardised <- scale(scores[, moved, drop = FALSE]) * if (better == "higher") 1 else -1
   best <- standardised[cbind(seq_len(nrow(scores)), max.col(standardised, "first"))][-1]
   counts <- rep(length(best), ncol(scores))
-  counts[moved] <- vapply(standardised[1, ], function(real) sum(best >= real - 1e-9), 1L)
+  real <- pmin(standardised[1, ], standardised[1, ] / widening)
+  counts[moved] <- vapply(real, function(score) sum(best >= score - 1e-9), 1L)
   counts
 }
 
-new_placebo_result <- function(scores, better, times, notes) {
+new_placebo_result <- function(scores, beaten, better, times, notes) {
   colnames(scores) <- sub("^$", "study", colnames(scores) %||% "")
   placebos <- scores[-1, , drop = FALSE]
-  beaten <- times_beaten(scores, better)
   # Unless the test stopped by its rule, the real data counts as one more run that did as well.
   real <- as.integer(min(beaten) < enough_beaten)
   quantiles <- unname(apply(placebos, 2, stats::quantile, c(0.5, 0.025, 0.975)))

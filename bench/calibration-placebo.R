@@ -1,8 +1,8 @@
 # How often placebo_test() finds skill at a nominal 5%, in markets with none and with some. It stops
-# if a study that it should protect has over 7% false alarms, or under 50% power.
+# if a study has over 7% false alarms, or under 50% power.
 #
-# The skill is an autocorrelation of the changes, set for each study below, or for the earnings
-# yield a price that returns to its earnings.
+# The skill is an autocorrelation of the changes, set for each study below, or else a price that
+# returns to its earnings, or follows the volume.
 #
 # Each test has 39 placebos. That gives the same nominal rate as 199, with a little less power.
 
@@ -78,8 +78,10 @@ local({
   valuation_study <- function(data) {
     stats::cor(log(data$earnings / data$close), return_between(data, 0, 5), use = "complete.obs")
   }
-  with_volume <- function(...) {
-    transform(placebo_walk(...), volume = exp(c(stats::filter(stats::rnorm(500), 0.7, "r")) / 3))
+  with_volume <- function(memory = 0, ...) {
+    volume <- c(stats::filter(stats::rnorm(500), 0.7, "recursive"))
+    changes <- placebo_changes(500, ...) + memory * c(0, volume[-500]) / 100
+    data.frame(day = 1:500, close = exp(cumsum(changes)), volume = exp(volume / 3))
   }
   volume_study <- function(data) {
     stats::cor(data$volume, return_between(data, 0, 5), use = "complete.obs")
@@ -87,7 +89,7 @@ local({
   ragged <- function(...) placebo_panel(400, 12, life = 200, holes = 0.02, ...)
 
   # `memory` is that of the market with skill to find. `...` go to placebo_test().
-  case <- function(market, study, memory = NULL, ..., is_bounded = TRUE) {
+  case <- function(market, study, memory, ...) {
     list(
       results = function(n, memory = 0, storms = FALSE, leverage = FALSE) {
         tests <- lapply(seq_len(n), function(i) {
@@ -99,8 +101,7 @@ local({
           placebo = mean(vapply(tests, function(test) mean(test$placebo), 1))
         )
       },
-      memory = memory,
-      is_bounded = is_bounded
+      memory = memory
     )
   }
   cases <- list(
@@ -128,18 +129,17 @@ local({
     `20 assets that each lack 10% of days; correlation over all rows` = case(
       function(...) placebo_panel(150, 20, holes = 0.1, ...),
       following_study,
-      is_bounded = FALSE
+      0.4
     ),
     `a slow volume in values, five-day labels; correlation` = case(
       with_volume,
       volume_study,
-      values = "volume",
-      is_bounded = FALSE
+      0.2,
+      values = "volume"
     )
   )
 
-  set.seed(1)
-  percent <- function(rate) if (is.null(rate)) "" else sprintf("%.1f%%", 100 * rate)
+  percent <- function(rate) sprintf("%.1f%%", 100 * rate)
   table_head(
     "study; score",
     "placebo score",
@@ -150,8 +150,9 @@ local({
   )
   missed <- character()
   for (name in names(cases)) {
+    set.seed(1)
     case <- cases[[name]]
-    rate <- function(n, ...) if (case$is_bounded) case$results(n, ...)[["alarms"]]
+    rate <- function(n, ...) case$results(n, ...)[["alarms"]]
     calm <- case$results(n_tests)
     power <- rate(n_tests / 10, case$memory)
     table_row(
@@ -162,7 +163,7 @@ local({
       percent(rate(n_tests / 2, storms = TRUE)),
       percent(rate(n_tests / 2, storms = TRUE, leverage = TRUE))
     )
-    if (case$is_bounded && (calm[["alarms"]] > 0.07 || power < 0.5)) missed <- c(missed, name)
+    if (calm[["alarms"]] > 0.07 || power < 0.5) missed <- c(missed, name)
   }
   if (length(missed) > 0) stop("Out of bounds: ", toString(missed), call. = FALSE)
 })

@@ -74,10 +74,27 @@ test_that("a panel with no series is asked for it", {
   )
 })
 
-test_that("the print names what the placebos cannot keep", {
+test_that("the p-value allows for the common movement that gaps take away", {
   set.seed(4)
-  notes <- function(...) paste(placebo_grounds(test_on_placebos(..., times = 5)), collapse = " ")
-  expect_match(notes(placebo_panel(60, 30, holes = 0.2)), "rows parted from the rest")
+  data <- placebo_panel(200, 100, holes = 0.2)
+  market_variance <- function(x) sum(rowsum(return_between(x, -1, 0), x$day, na.rm = TRUE)^2)
+  lost <- test_on_placebos(data, market_variance, times = 19)
+  note <- placebo_runs(lost)$notes
+  widening <- as.double(sub(".*vary ([0-9.]+) times.*", "\\1", note))
+  expect_gt(widening, 1.3)
+  expect_equal(widening, lost$estimate / lost$placebo, tolerance = 0.1)
+  scores <- cbind(c(2.2, qnorm(ppoints(99))))
+  expect_identical(times_beaten(scores, "higher", 1), sum(scores[-1] > 2.2))
+  expect_identical(times_beaten(scores, "higher", 2), sum(scores[-1] > 1.11))
+})
+
+test_that("a slow column in `values` gets no credit for being slow", {
+  set.seed(5)
   data <- transform(placebo_walk(), volume = c(stats::filter(rnorm(500), 0.7, "recursive")))
-  expect_match(notes(data, values = volume), "slow movements of `volume`")
+  memory <- function(x) cor(x$volume[-1], x$volume[-500])
+  result <- test_on_placebos(data, function(x) memory(x) + following_study(x), values = volume)
+  expect_gt(result$p_value, 0.1)
+  expect_match(placebo_runs(result)$notes, "leave `volume` in place")
+  # As the outcome, it really can be predicted.
+  expect_identical(test_on_placebos(data, memory, values = volume, times = 19)$p_value, 0.05)
 })
