@@ -138,8 +138,11 @@ autoplot.purgefold_placebo <- function(object, ...) {
   real$panel <- factor(seq_len(nrow(real)))
   placebos$panel <- real$panel[match(placebos$model, real$model)]
   headings <- paste0(shorten(real$model, 40), ": p = ", format_p_value(real$p_value))
+  # About a dozen bins cover the widest model's placebos, however far apart the models are.
+  spread <- diff(range(placebos$score, real$estimate)) / max(real$upper - real$lower)
+  bins <- round(min(12 * spread, 80, na.rm = TRUE))
   ggplot2::ggplot(placebos) +
-    ggplot2::geom_histogram(ggplot2::aes(.data$score, fill = "placebos"), bins = 60) +
+    ggplot2::geom_histogram(ggplot2::aes(.data$score, fill = "placebos"), bins = bins) +
     ggplot2::geom_vline(
       ggplot2::aes(xintercept = .data$estimate, colour = "real data"),
       real,

@@ -56,7 +56,9 @@ study_needs <- function(study) {
 # mirai detaches the packages and empties the daemon's workspace after each task.
 run_on_daemon <- function(job, seed, needs) {
   for (package in setdiff(needs$packages, .packages())) {
-    suppressWarnings(require(package, character.only = TRUE, quietly = TRUE))
+    # Another package may have attached this one, or a remote daemon may lack it. If the study needs
+    # it, its own error will say so. This is three times as fast as library().
+    try(attachNamespace(package), silent = TRUE)
   }
   list2env(needs$objects, globalenv())
   run_study(job, seed)

@@ -96,16 +96,45 @@
 #' @family backtests
 #' @export
 #' @examples
-#' dax <- data.frame(day = 1:1860, close = as.numeric(EuStockMarkets[, "DAX"]))
-#'
-#' # A centred mean knows tomorrow's price, so this rule wins on placebos too.
-#' peeking <- function(data) {
-#'   position <- sign(stats::filter(data$close, rep(1 / 5, 5)) - data$close)
-#'   gains <- head(position, -1) * diff(log(data$close))
-#'   sqrt(252) * mean(gains, na.rm = TRUE) / sd(gains, na.rm = TRUE)
+#' dax <- data.frame(time = 1:1000, price = EuStockMarkets[1:1000, "DAX"])
+#' change <- function(price, from, to) {
+#'   at <- function(bars) c(rep(NA, 20), price)[seq_along(price) + 20 + bars]
+#'   at(to) / at(from) - 1
 #' }
+#' with_columns <- function(data) {
+#'   na.omit(transform(data, momentum = change(price, -20, 0), gain = change(price, 0, 5)))
+#' }
+#'
+#' # A backtest: fit in a walk, and hold the index while its forecast is positive.
+#' backtest <- function(data) {
+#'   rows <- with_columns(data)
+#'   folds <- walk_forward(rows, 500, 250, prediction_times = time, horizon = 5)
+#'   predictions <- lapply(folds$splits, function(split) {
+#'     predict(lm(gain ~ momentum, rsample::analysis(split)), rsample::assessment(split))
+#'   })
+#'   paths <- backtest_paths(folds, predictions)
+#'   returns <- path_returns(paths, prices = data, weights = .pred > 0, cost = 0.0005)
+#'   # A rule that never buys has no Sharpe ratio, so score the total return.
+#'   path_metrics(returns)$total_return
+#' }
+#' # 19 placebos keep this example quick. Use the default in real work.
 #' set.seed(1)
-#' placebo_test(dax, peeking, prediction_times = day, prices = close, better = "higher")
+#' placebo_test(
+#'   dax, backtest,
+#'   prediction_times = time, prices = price, better = "higher", times = 19
+#' )
+#' @examplesIf interactive() && rlang::is_installed(c("ggplot2", "parsnip", "rpart", "tune"))
+#'
+#' # A tidymodels study, which takes a minute. With random folds it finds skill in the placebos too.
+#' tree <- parsnip::decision_tree("regression")
+#' study <- function(data) {
+#'   folds <- rsample::vfold_cv(with_columns(data), v = 5)
+#'   fits <- tune::fit_resamples(tree, gain ~ momentum + price, folds)
+#'   tune::show_best(fits, metric = "rsq")$mean
+#' }
+#' result <- placebo_test(dax, study, prediction_times = time, prices = price, better = "higher")
+#' result
+#' plot(result)
 placebo_test <- function(
   data,
   study,

@@ -48,7 +48,7 @@ they look like a panel you are asked; \code{FALSE} says that they are not one.}
 
 \item{better}{\code{"higher"} or \code{"lower"}: which way a score is better.}
 
-\item{times}{The most placebos to run, a whole number up to 100,000. The smallest possible
+\item{times}{The most placebos in a test, a whole number up to 100,000. The smallest possible
 p-value is \code{1 / (times + 1)}.}
 }
 \value{
@@ -95,8 +95,9 @@ So the test asks \strong{whether the study gains from the order of events}.
 rose most over the whole history. The test cannot see that \code{data} holds only survivors.
 \item A forecast of volatility or of a season beats its placebos, however simple it is. To learn
 whether it beats another forecast, use \code{\link[=compare_models]{compare_models()}}.
-\item Placebos have no stormy spells, so where volatility rises after falls, p-values can be somewhat
-too small. \code{vignette("performance")} has the measured rates.
+\item Stormy spells add to the luck in a correlation, and placebos have none. In simulated markets
+with them, up to about 10\% of useless studies passed at the 5\% level. A Sharpe ratio is much
+less affected. \code{vignette("performance")} has the rates.
 \item Read \code{placebo} as well as \code{p_value}. For one model it should be what guessing scores, such as a
 correlation of 0 or an AUC of 0.5. If it is better, mend the leak before you trust the p-value,
 since a leak can gain more from real data than from placebos.
@@ -105,6 +106,7 @@ since a leak can gain more from real data than from placebos.
 Where series start, end or pause at different times, bars are shuffled within groups that hold
 nearly the same series, so that the series still move together. The print then says so. A series
 that still lacks the bar that it is sent to follows the order on, to the next one that it has.
+If that is common, the p-values are made larger, to allow for the common movement that is lost.
 }
 
 \section{Which column goes where}{
@@ -114,9 +116,12 @@ that still lacks the bar that it is sent to follows the order on, to the next on
 previous close move as one, and the prices are rebuilt from them. A high stays above its low.
 \item \code{values}: returns, volumes, or an outcome that lasts one bar. They move with their bar.
 \item \code{fixed}: what does not come from the prices, such as a sector, earnings or the weather. It
-stays in place. So should any predictor that changes slowly, even a volume, if labels last
-several bars: shuffled, it would have less luck than it really has.
+stays in place.
 }
+
+A predictor that changes slowly, as volumes do, has less luck when it is shuffled. If there is
+one in \code{values} and a p-value is 0.1 or less, the test is run again with it left in place, and
+the larger p-values stand.
 
 Make everything else inside \code{study}. These are refused where the data shows them, since they
 would make luck look like skill: a label that was made beforehand; a predictor that was computed
@@ -137,16 +142,46 @@ field \code{run} is the placebo's number, or 0 for the real data, and \code{data
 }
 
 \examples{
-dax <- data.frame(day = 1:1860, close = as.numeric(EuStockMarkets[, "DAX"]))
-
-# A centred mean knows tomorrow's price, so this rule wins on placebos too.
-peeking <- function(data) {
-  position <- sign(stats::filter(data$close, rep(1 / 5, 5)) - data$close)
-  gains <- head(position, -1) * diff(log(data$close))
-  sqrt(252) * mean(gains, na.rm = TRUE) / sd(gains, na.rm = TRUE)
+dax <- data.frame(time = 1:1000, price = EuStockMarkets[1:1000, "DAX"])
+change <- function(price, from, to) {
+  at <- function(bars) c(rep(NA, 20), price)[seq_along(price) + 20 + bars]
+  at(to) / at(from) - 1
 }
+with_columns <- function(data) {
+  na.omit(transform(data, momentum = change(price, -20, 0), gain = change(price, 0, 5)))
+}
+
+# A backtest: fit in a walk, and hold the index while its forecast is positive.
+backtest <- function(data) {
+  rows <- with_columns(data)
+  folds <- walk_forward(rows, 500, 250, prediction_times = time, horizon = 5)
+  predictions <- lapply(folds$splits, function(split) {
+    predict(lm(gain ~ momentum, rsample::analysis(split)), rsample::assessment(split))
+  })
+  paths <- backtest_paths(folds, predictions)
+  returns <- path_returns(paths, prices = data, weights = .pred > 0, cost = 0.0005)
+  # A rule that never buys has no Sharpe ratio, so score the total return.
+  path_metrics(returns)$total_return
+}
+# 19 placebos keep this example quick. Use the default in real work.
 set.seed(1)
-placebo_test(dax, peeking, prediction_times = day, prices = close, better = "higher")
+placebo_test(
+  dax, backtest,
+  prediction_times = time, prices = price, better = "higher", times = 19
+)
+\dontshow{if (interactive() && rlang::is_installed(c("ggplot2", "parsnip", "rpart", "tune"))) withAutoprint(\{ # examplesIf}
+
+# A tidymodels study, which takes a minute. With random folds it finds skill in the placebos too.
+tree <- parsnip::decision_tree("regression")
+study <- function(data) {
+  folds <- rsample::vfold_cv(with_columns(data), v = 5)
+  fits <- tune::fit_resamples(tree, gain ~ momentum + price, folds)
+  tune::show_best(fits, metric = "rsq")$mean
+}
+result <- placebo_test(dax, study, prediction_times = time, prices = price, better = "higher")
+result
+plot(result)
+\dontshow{\}) # examplesIf}
 }
 \references{
 The idea is Timothy Masters' Monte Carlo permutation test. The rule for stopping early is from
