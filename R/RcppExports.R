@@ -45,8 +45,8 @@ cpp_mean_correlation <- function(returns) {
     .Call(`_purgefold_cpp_mean_correlation`, returns)
 }
 
-cpp_overfitting <- function(returns, edges, cells, excluded, splits, metric, report) {
-    .Call(`_purgefold_cpp_overfitting`, returns, edges, cells, excluded, splits, metric, report)
+cpp_overfitting <- function(returns, edges, segments, excluded, splits, metric, report) {
+    .Call(`_purgefold_cpp_overfitting`, returns, edges, segments, excluded, splits, metric, report)
 }
 
 cpp_unusable_rows <- function(values) {
@@ -61,20 +61,32 @@ cpp_find_cuts <- function(timeline, numbers, test) {
     .Call(`_purgefold_cpp_find_cuts`, timeline, numbers, test)
 }
 
-cpp_longest_memory <- function(parts, weights, of, less, threshold_for_one, threshold_for_all) {
-    .Call(`_purgefold_cpp_longest_memory`, parts, weights, of, less, threshold_for_one, threshold_for_all)
+cpp_dependence <- function(parts, weights, less, overlap, threshold_for_one, threshold_for_all) {
+    .Call(`_purgefold_cpp_dependence`, parts, weights, less, overlap, threshold_for_one, threshold_for_all)
 }
 
-cpp_run_sums <- function(values, sizes) {
-    .Call(`_purgefold_cpp_run_sums`, values, sizes)
+cpp_shortfalls <- function(dependence, length, blocks) {
+    .Call(`_purgefold_cpp_shortfalls`, dependence, length, blocks)
 }
 
-cpp_compare <- function(gains, models, benchmark, times, report) {
-    .Call(`_purgefold_cpp_compare`, gains, models, benchmark, times, report)
+cpp_group_sums <- function(values, weights, groups, count) {
+    .Call(`_purgefold_cpp_group_sums`, values, weights, groups, count)
+}
+
+cpp_block_sums <- function(values, sizes) {
+    .Call(`_purgefold_cpp_block_sums`, values, sizes)
+}
+
+cpp_compare <- function(gains, shortfalls, models, benchmark, times, report) {
+    .Call(`_purgefold_cpp_compare`, gains, shortfalls, models, benchmark, times, report)
 }
 
 cpp_placements <- function(scores, is_event, weights) {
     .Call(`_purgefold_cpp_placements`, scores, is_event, weights)
+}
+
+cpp_standard_ranks <- function(values, groups) {
+    .Call(`_purgefold_cpp_standard_ranks`, values, groups)
 }
 
 cpp_furthest_moved <- function(before, after, before_rows, after_rows, distances, tolerance) {

@@ -1,6 +1,7 @@
-# Predictions in any accepted form, and their join to the lines of the paths.
+# Reads the predictions that `backtest_paths()` is given, and finds where each belongs in its
+# result. A "line" is a row of that result, since "row" means a row of the user's data.
 
-# Data frames with the same columns, and the fold of each.
+# A data frame for each fold that has predictions, all alike, and those folds' numbers.
 new_predictions <- function(frames, folds, call) {
   is_kept <- vapply(frames, nrow, 1L) > 0
   frames <- rlang::try_fetch(
@@ -45,7 +46,8 @@ listed_predictions <- function(predictions, set, call) {
   new_predictions(without_fold_ids(frames, set$id, call), seq_along(frames), call)
 }
 
-# Names that are not the ids are ignored, unless they contradict the order.
+# Puts a list that is named by the folds' ids in their order. Other names are ignored, unless the
+# numbers in them suggest that the list is in another order.
 in_fold_order <- function(predictions, ids, call) {
   names <- names(predictions)
   if (is.null(names) || identical(names, ids)) {
@@ -117,36 +119,8 @@ as_prediction_frame <- function(x, call) {
   vctrs::new_data_frame(list(.pred = unname(x %||% logical())))
 }
 
-tune_predictions <- function(results, set, call) {
-  if (!inherits(results, "tune_results") || !".predictions" %in% names(results)) {
-    stop_input(
-      "{.arg predictions} is missing, and {.arg folds} holds none.",
-      i = "Give a list of predictions, or tune with {.code save_pred = TRUE}.",
-      call = call
-    )
-  }
-  frames <- lapply(results$.predictions, as_prediction_frame, call)
-  if (all(vapply(frames, nrow, 1L) == 0)) {
-    stop_incomplete(set$id, NULL, call)
-  }
-  if (".iter" %in% names(results)) {
-    frames <- Map(fill_configs, frames, results$.iter)
-  }
-  new_predictions(frames, match(rset_ids(results), set$id), call)
-}
-
-# A resumed `tune_bayes()` runs out of names. Each `iteration` tries one model.
-fill_configs <- function(predictions, iteration) {
-  is_missing <- is.na(predictions[[".config"]])
-  if (any(is_missing)) {
-    predictions$.config[is_missing] <- paste0("iter", rep_len(iteration, nrow(predictions)))[
-      is_missing
-    ]
-  }
-  predictions
-}
-
-# The `lines` of each frame's predictions in the result, and its `configs` in order, if any.
+# For each frame, the `lines` of the result that its predictions go to, and the sorted `configs`
+# (tune's names for models), if there are any.
 join_predictions <- function(given, layout, set, call) {
   columns <- names(given$frames[[1]])
   if (!".row" %in% columns) {
@@ -158,16 +132,20 @@ join_predictions <- function(given, layout, set, call) {
     }
     return(list(lines = layout$lines[given$folds], configs = NULL))
   }
-  runs <- lapply(given$frames, config_runs, call)
-  configs <- vctrs::vec_sort(vctrs::vec_unique(vctrs::list_unchop(lapply(runs, `[[`, "configs"))))
+  stretches <- lapply(given$frames, config_stretches, call)
+  configs <- vctrs::vec_sort(vctrs::vec_unique(vctrs::list_unchop(lapply(
+    stretches,
+    `[[`,
+    "configs"
+  ))))
   total <- as.double(layout$block) * length(configs)
   check_path_rows(total, call)
-  batch <- function(frame, fold, runs) {
-    models <- vctrs::vec_match(runs$configs, configs)[runs$ids]
+  batch <- function(frame, fold, stretches) {
+    models <- vctrs::vec_match(stretches$configs, configs)[stretches$ids]
     rows <- predicted_rows(frame$.row, call)
-    new_batch(layout$tested[[fold]], layout$lines[[fold]], rows, models, runs$sizes)
+    new_batch(layout$tested[[fold]], layout$lines[[fold]], rows, models, stretches$sizes)
   }
-  batches <- Map(batch, given$frames, given$folds, runs)
+  batches <- Map(batch, given$frames, given$folds, stretches)
   joined <- join_paths(batches, set$n, layout$block, length(configs))
   configs <- if (".config" %in% columns) configs
   if (joined$count < total) {
@@ -184,8 +162,9 @@ join_predictions <- function(given, layout, set, call) {
   list(lines = joined$lines, configs = configs)
 }
 
-# The `sizes` of a frame's runs of one model, and for each its `ids` among the distinct `configs`.
-config_runs <- function(frame, call) {
+# A frame usually lists one model's predictions after another's. This gives the `sizes` of those
+# stretches, and for each its position `ids` among the distinct `configs`.
+config_stretches <- function(frame, call) {
   config <- frame[[".config"]]
   if (is.null(config)) {
     return(list(configs = 1L, ids = 1L, sizes = nrow(frame)))
@@ -206,7 +185,7 @@ predicted_rows <- function(rows, call) {
   as.integer(rows)
 }
 
-# The fold that gives each line of a block.
+# For each line of one model's paths, the fold that predicts it.
 line_folds <- function(layout) {
   folds <- integer(layout$block)
   folds[unlist(layout$lines)] <- rep.int(seq_along(layout$lines), lengths(layout$lines))

@@ -1,72 +1,105 @@
 #' Which model is best?
 #'
 #' Says which models cannot be told from the best, and which beat a benchmark. The errors allow for
-#' overlapping labels, serial correlation, rows that several folds test, and the number of models
-#' tried. `vignette("comparing")` has examples, the method and its measured error rates.
+#' overlapping labels, serial correlation, skewed losses, rows that several folds test, and the
+#' number of models tried. `vignette("comparing")` has examples, the method and its measured error
+#' rates.
 #'
-#' The errors take the fitted models as given, which in k-fold and combinatorial folds makes them
-#' somewhat small for the AUC of a model with no signal. Models left out of `x`, such as earlier
-#' attempts, are not allowed for.
+#' The errors take the fitted models as given, and cannot allow for models that were left out of
+#' `x`, such as earlier attempts. [placebo_test()] can.
 #'
 #' @section Predictions:
-#' `rmse`, `mse`, `mae`, `mape`, `accuracy`, `brier_class`, `mn_log_loss` and `brier_survival` come
-#' from each row's loss, over all tested rows. Other metrics, such as `roc_auc` and `rsq`, are
-#' worked out within each fold, as by [tune::collect_metrics()], and averaged by the folds' sizes.
-#' They are pooled instead if most folds have under 10 rows, or under 5 events or rows of a class.
-#' A row's predictions from several folds are each scored, and share the weight of one row.
+#' A metric is computed once, on all tested rows together. [tune::collect_metrics()] averages it
+#' over the folds instead, so the two differ for metrics such as `roc_auc` and `rsq`. Ranking within
+#' a short fold finds skill in a random walk, because its high points are always followed by falls.
+#' Pooling errs the other way: it compares different fits, so a model with no signal scores somewhat
+#' below chance. For that reason `rsq` keeps the sign of the correlation, and a benchmark that
+#' scores below chance is replaced by chance. A little of the first bias remains after pooling. It is
+#' estimated from the two halves of the history, and the p-values and intervals allow for it.
 #'
-#' Those eight metrics and two-class `roc_auc` are quick. Any other is called once for each model,
-#' fold and block, with at most 48 blocks. Survival is judged at the first `eval_time`. The event
-#' level is tune's, where the metrics it saved show it, and else the first;
-#' [yardstick::metric_tweak()] sets another.
+#' `metric = "rank_ic"` is the mean over bars of the rank correlation between prediction and outcome
+#' across the series. A bar whose predictions are all tied counts as 0.
 #'
-#' Models that lack folds, as after racing, are left out with a warning, and so are rows that any
-#' model could not predict.
+#' `rmse`, `mse`, `mae`, `mape`, `rsq`, `accuracy`, `brier_class`, `mn_log_loss`, `brier_survival`,
+#' two-class `roc_auc` and `"rank_ic"` are quick. Any other metric is called up to 49 times for each
+#' model. Survival is judged at the first `eval_time`. The event level is tune's, where the metrics
+#' that it saved show it, and else the first; [yardstick::metric_tweak()] sets another.
 #'
-#' @section Blocks:
+#' Models are scored on the rows that all of them predict, and the print says what was left out. A
+#' row's predictions from several folds share the weight of one row. Frequency weights that any
+#' model has are used for all. A model that lacks folds, as after racing, is left out with a
+#' warning.
+#'
+#' @section Evidence:
 #' Neighbouring bars are not separate evidence, so they are taken in blocks: of about five label
-#' lengths, or longer if the scores' own autocorrelation calls for it. There are from 8 to
-#' 200 blocks, and a warning if even 8 are too short. Folds with no times are taken to have their
-#' rows in time order. If the folds have 8 or more `groups`, such as patients, the comparison is
-#' also made over blocks of groups, and the more cautious result is kept.
+#' lengths, or longer if the scores' own autocorrelation calls for it. There are from 8 to 200
+#' blocks. If the history is too short for 8, the p-values and intervals are `NA`, with a warning
+#' that says why. Folds with no times are taken to have their rows in time order. If the folds have
+#' 8 or more `groups`, such as patients, the comparison is also made over blocks of groups, and the
+#' more cautious result is kept.
+#'
+#' A study of many patients over a few years has too few bars. If the patients are independent, take
+#' the evidence from them with `over`. The result then holds for those years, and says nothing of
+#' how much a model's lead changes from one period to the next. Assets in one market are not
+#' independent.
 #'
 #' @param x One of:
 #'
 #'   * tune results or a workflow set, fitted with `save_pred = TRUE`;
+#'   * a named list of tune results, whose folds may differ, as with two training windows. Their
+#'     rows are matched by time, series and label end;
+#'   * forecasts from any tool, by way of [as_predictions()];
 #'   * the result of [path_returns()], whose scores are averaged over the paths;
-#'   * a numeric matrix, data frame or xts of losses or gains, with a row for each bar, in time
-#'     order, and a column for each model. Its means are compared.
+#'   * a numeric matrix, data frame or xts of losses or gains, with a column for each model. Its
+#'     means are compared. The rows are bars in time order, unless a column `time` gives their
+#'     times: then rows of one time are averaged, and a column `series` may tell them apart.
 #'
-#'   It needs 4 bars, and can have up to 10,000 models.
+#'   It can have up to 10,000 models.
 #' @param ... Must be empty.
-#' @param metric For predictions, a yardstick metric or its name; by default the first that was
-#'   tuned. For [path_returns()], `"mean"` (the default) or `"sharpe"`, both per period. A constant
-#'   series has a Sharpe ratio of 0 here.
-#' @param better `"lower"` or `"higher"`. A matrix needs it, and a metric knows it.
+#' @param metric For predictions, a yardstick metric, its name or `"rank_ic"`. The default is the
+#'   first that was tuned, or else `rmse`, `brier_class`, `accuracy`, `brier_survival` or
+#'   `concordance_survival`, whichever first suits the predictions. For [path_returns()], `"mean"`
+#'   (the default) or `"sharpe"`, both per period. A constant series has a Sharpe ratio of 0 here.
+#' @param better `"lower"` or `"higher"`. A table of losses needs it, and a metric knows it.
 #' @param benchmark The name of a model, or a series, which is not itself ranked:
 #'
 #'   * for predictions, a prediction for each row of the data; of two classes, the probability of
 #'     the first, or the class if the metric takes classes;
-#'   * otherwise a value for each bar. An xts, or a data frame of `time` and `return`, is matched by
-#'     time where `x` has times.
+#'   * otherwise a value for each row or period. Where `x` has times, it can also be an xts, or a
+#'     data frame of `time` and either `return` or `price`. Returns are then compounded onto the
+#'     periods of `x`.
 #'
 #'   One number stands for a constant series.
+#' @param by A column of the data or an expression of its columns, such as the step, the series or
+#'   the year; or several, as `c(step, city)`. Each group gets its own comparison. The p-values are
+#'   multiplied by the number of groups, so `confidence` holds for all of them together.
+#' @param over What is taken to be independent: stretches of `"time"`, the `"series"` (or else the
+#'   folds' groups), or the `"rows"`.
+#' @param horizon How long each row's outcome takes, as a [span][purgefold-rules], where `x` does
+#'   not say: 12 for a table of the errors of 12-step forecasts. Without it, the overlap is
+#'   estimated from the losses, which takes a long history.
 #' @param confidence The level of the intervals and of the best set, above 0.5 and below 1.
 #' @param times The number of random draws, up to a million. They follow [set.seed()].
-#' @param block The least number of bars in a block, or `NULL` to choose it.
+#' @param block The least number of bars in a block, or `NULL` to choose it. If you give it, the
+#'   blocks are taken to be independent, however short the history.
 #' @param object The result.
-#' @returns A tibble with a row for each model, best first:
+#' @returns A tibble with a row for each model, best first, within each group of `by`:
 #'
-#'   * `model`: the `.config`, the workflow's id and `.config`, or the column's name.
-#'   * `estimate`, `lower`, `upper`: the score and its interval. Models share their luck, so two
+#'   * the columns of `by`.
+#'   * `model`: the `.config`, the workflow's id and `.config`, or the model's or column's name.
+#'   * `estimate`, `lower`, `upper`: the score and its own interval. Models share their luck, so two
 #'     intervals can overlap although one model is clearly better.
 #'   * `p_best`: the p-value of "this model is as good as any", and `in_best_set`, whether that is
 #'     above `1 - confidence`. The set holds the best model with that confidence.
 #'   * `p_benchmark`: the p-value of "this model is no better than the benchmark", adjusted for the
 #'     number of models. `NA` without a benchmark, and for the benchmark itself.
 #'
-#'   `autoplot()` and `plot()` draw the intervals of the best 40 models.
-#' @references Hansen, Lunde and Nason (2011). The model confidence set. *Econometrica*, 79(2).
+#'   In R Markdown it becomes a table under its verdict. `autoplot()` and `plot()` draw the
+#'   intervals of the best 40 models, or with `by` a line for each of the best 8.
+#' @references Hall (1992). On the removal of skewness by transformation. *Journal of the Royal
+#'   Statistical Society B*, 54(1).
+#'
+#'   Hansen, Lunde and Nason (2011). The model confidence set. *Econometrica*, 79(2).
 #'
 #'   Romano and Wolf (2005). Stepwise multiple testing as formalized data snooping. *Econometrica*,
 #'   73(4).
@@ -90,6 +123,9 @@ compare_models <- function(
   metric = NULL,
   better = NULL,
   benchmark = NULL,
+  by = NULL,
+  over = c("time", "series", "rows"),
+  horizon = NULL,
   confidence = 0.95,
   times = 1000,
   block = NULL
@@ -107,31 +143,43 @@ compare_models <- function(
   if (!is.null(block)) {
     check_count(block, "block", call)
   }
-  contest <- read_contest(x, metric, better, benchmark, block, call)
-  check_better(better, contest$measure, call)
-  check_block(block, contest$scores[[1]], call)
-  judge <- function(scores) {
-    judge_scores(scores, contest, if (scores$unit != "group") block, confidence, times)
-  }
-  new_comparison(contest, lapply(contest$scores, judge), confidence)
+  over <- match_choice(over, c("time", "series", "rows"), "over", call)
+  by <- enquo(by)
+  scored <- read_scored(x, by, metric, better, benchmark, parse_horizon(horizon, call), call)
+  check_better(better, scored$measure, call)
+  groups <- by_groups(by, scored, call)
+  has_groups <- length(groups$loc) > 1
+  report <- progress_reporter("Comparing models", times * length(groups$loc))
+  settings <- list(over = over, block = block, confidence = confidence, times = times)
+  compared <- lapply(seq_along(groups$loc), function(i) {
+    own <- list(has_groups = has_groups, report = function(done) report((i - 1) * times + done))
+    compare_rows(scored, groups$loc[[i]], c(settings, own), call)
+  })
+  new_comparison(scored, groups$key, compared, settings, call)
 }
 
-read_contest <- function(x, metric, better, benchmark, block, call) {
+read_scored <- function(x, by, metric, better, benchmark, horizon, call) {
   if (is_tuned(x)) {
-    return(tuned_contest(x, metric, benchmark, block, call))
+    return(score_forecasts(tuned_forecasts(x, horizon, call), metric, benchmark, call))
+  }
+  if (inherits(x, "purgefold_predictions")) {
+    if (!is.null(horizon)) {
+      stop_input("Leave {.arg horizon} out: {.fn as_predictions} has the label ends.", call = call)
+    }
+    return(score_forecasts(x, metric, benchmark, call))
   }
   if (is_returns(x) || inherits(x, "purgefold_paths")) {
-    return(returns_contest(x, metric, benchmark, call))
+    return(score_returns(x, metric, benchmark, horizon, call))
   }
   if (is.list(x) && (!is.data.frame(x) || any(c("splits", ".row", ".metric") %in% names(x)))) {
     stop_input(
-      "{.arg x} must be tune results, a workflow set, a result of {.fn path_returns} or a matrix,
-       not {describe(x)}.",
-      i = "Join several tune results with {.fn workflowsets::as_workflow_set}.",
+      "{.arg x} must be tune results, a named list of them, a workflow set, a result of
+       {.fn path_returns} or a table of losses, not {describe(x)}.",
+      i = "For a table of forecasts, use {.fn as_predictions}.",
       call = call
     )
   }
-  matrix_contest(x, metric, better, benchmark, call)
+  score_losses(x, by, metric, better, benchmark, horizon, call)
 }
 
 check_better <- function(better, measure, call) {
@@ -142,103 +190,4 @@ check_better <- function(better, measure, call) {
       call = call
     )
   }
-}
-
-check_block <- function(block, scores, call) {
-  if (!is.null(block) && scores$n %/% block < 2) {
-    stop_input(
-      "{.arg block} must leave at least 2 blocks of the {count_of(scores$n, scores$unit)}.",
-      i = "Leave it out, or give at most {big_number(scores$n %/% 2)}.",
-      call = call
-    )
-  }
-}
-
-# What all models share, such as a volatile year, widens their intervals and cancels in the tests.
-# So each has its own blocks.
-judge_scores <- function(scores, contest, block, confidence, times) {
-  sign <- if (contest$measure$is_lower) -1 else 1
-  estimate <- colSums(scores$parts)
-  ranked <- order(estimate)
-  cut_by <- function(...) {
-    memory <- if (is.null(block)) longest_memory(scores$parts, scores$weights, ...) else 1
-    cut_blocks(scores, memory, block)
-  }
-  for_tests <- cut_by(ranked[-1], ranked[-length(ranked)])
-  for_intervals <- cut_by(seq_along(contest$models))
-  if (is.null(block) && scores$unit != "group") {
-    warn_if_short(scores, max(for_tests$reach, for_intervals$reach))
-  }
-  tests <- test_models(sign * for_tests$sums, length(contest$models), contest$benchmark, times)
-  c(
-    list(estimate = estimate, blocks = length(for_tests$weights)),
-    block_intervals(for_intervals, estimate, confidence),
-    tests
-  )
-}
-
-warn_if_short <- function(scores, reach) {
-  if (reach > 2.5 && scores$n / fewest_blocks < reach) {
-    warn_purgefold(
-      "The errors may be too small: labels or scores hang together over about
-       {count_of(round(reach), scores$unit)}, and there are only {big_number(scores$n)}.",
-      i = "Use a longer history, or {.code block = 1} if rows are independent, as different patients
-           can be."
-    )
-  }
-}
-
-# t intervals from the blocks. Losses are skewed, and a sample that missed the large ones has both a
-# low mean and a low spread, so that side gains the first term of the Cornish-Fisher expansion.
-block_intervals <- function(blocks, estimate, confidence) {
-  residuals <- blocks$sums - outer(blocks$weights, estimate)
-  count <- 1 / sum(blocks$weights^2)
-  size <- sqrt(colSums(residuals^2))
-  error <- size * sqrt(count / (count - 1))
-  scaled <- residuals / rep(pmax(size, .Machine$double.xmin), each = nrow(residuals))
-  level <- (1 + confidence) / 2
-  shift <- colSums(scaled * scaled * scaled) * (2 * stats::qnorm(level)^2 + 1) / 6
-  quantile <- stats::qt(level, count - 1)
-  list(
-    lower = estimate - error * (quantile - pmin(shift, 0)),
-    upper = estimate + error * (quantile + pmax(shift, 0))
-  )
-}
-
-# `judged` has the result by time, and perhaps by group.
-new_comparison <- function(contest, judged, confidence) {
-  measure <- contest$measure
-  models <- seq_along(contest$models)
-  cautious <- function(field, pick) unname(Reduce(pick, lapply(judged, `[[`, field)))
-  shown <- function(scores) {
-    measure$report(pmin(pmax(scores, measure$range[[1]]), measure$range[[2]]))
-  }
-  estimate <- shown(unname(judged[[1]]$estimate))
-  p_best <- cautious("p_best", pmax)
-  columns <- list(
-    model = contest$models,
-    estimate = estimate[models],
-    lower = shown(cautious("lower", pmin))[models],
-    upper = shown(cautious("upper", pmax))[models],
-    p_best = p_best,
-    in_best_set = p_best > 1 - confidence + 1e-12,
-    p_benchmark = replace(cautious("p_benchmark", pmax), contest$benchmark, NA)[models]
-  )
-  ranked <- order(columns$estimate, decreasing = !measure$is_lower)
-  grounds <- list(
-    metric = measure$name,
-    is_lower = measure$is_lower,
-    confidence = confidence,
-    n_models = length(models),
-    benchmark = if (!is.null(contest$benchmark)) contest$models[contest$benchmark],
-    benchmark_estimate = estimate[contest$benchmark],
-    unit = vapply(contest$scores, `[[`, "", "unit"),
-    n = vapply(contest$scores, `[[`, 1, "n"),
-    blocks = vapply(judged, `[[`, 1, "blocks")
-  )
-  tibble::new_tibble(
-    lapply(columns, `[`, ranked),
-    grounds = grounds,
-    class = "purgefold_comparison"
-  )
 }

@@ -69,16 +69,22 @@ probability_of_backtest_overfitting <- function(
   timeline <- build_timeline(nrow(returns), times, call = call)
   scheme <- block_scheme(timeline, n_groups, 1, "n_groups", call)
   check_shares(timeline, margins, call)
-  cells <- block_cells(new_plan(with_margins(timeline, margins, call), scheme), n_groups, call)
+  segments <- block_segments(
+    new_plan(with_margins(timeline, margins, call), scheme),
+    n_groups,
+    call
+  )
   warn_if_not_returns(returns, "trials")
-  score <- if (!is.null(metric)) cell_metric(metric, returns, cells$edges, call)
-  splits <- rank_trials(returns, cells, choose(n_groups, n_groups / 2), score, call)
+  score <- if (!is.null(metric)) segment_metric(metric, returns, segments$edges, call)
+  splits <- rank_trials(returns, segments, choose(n_groups, n_groups / 2), score, call)
   new_overfitting(splits, ncol(returns), n_groups)
 }
 
-# Cuts the rows wherever a block, or what a block excludes, begins or ends. What a half excludes
-# is then the union of what its blocks do.
-block_cells <- function(plan, n_groups, call) {
+# Cuts the rows into segments, wherever a block begins or ends, or its purge and embargo do. Every
+# half is then a set of whole segments. `edges` counts the rows before each cut. `own` and `excluded`
+# have a row for each segment and a column for each block, and say whether the segment is in the
+# block, and whether it is kept out of the in-sample half while that block is out of sample.
+block_segments <- function(plan, n_groups, call) {
   blocks <- block_edges(plan$timeline, n_groups)
   folds <- run_pipeline(plan, call)
   ranges <- role_ranges(plan$timeline, folds$train, folds$test, call)
@@ -93,9 +99,9 @@ block_cells <- function(plan, n_groups, call) {
   )
 }
 
-cell_metric <- function(metric, returns, edges, call) {
-  function(cells) {
-    rows <- sequence(diff(edges)[cells], edges[which(cells)] + 1L)
+segment_metric <- function(metric, returns, edges, call) {
+  function(segments) {
+    rows <- sequence(diff(edges)[segments], edges[which(segments)] + 1L)
     if (length(rows) < 2) {
       stop_short_half(call)
     }

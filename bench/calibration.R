@@ -1,205 +1,21 @@
 # Error rates at a nominal 5%, with default arguments. It stops if one is out of bounds.
+# `Rscript bench/run.R calibration [regex]` runs the sections whose names match, and all by default.
 
 source("tests/testthat/helper-error-rates.R")
+
 percent <- function(rates) sprintf("%.1f%%", 100 * rates)
+
 misses <- character()
-require_rates <- function(name, alarms = 0, covered = 1, power = c(0, 0)) {
-  if (any(alarms > 0.08, covered < 0.92, diff(power) > 0.04)) misses <<- c(misses, name)
+
+# `alarms` must be at most `most`, and `covered` at least `1 - most`.
+require_rates <- function(name, alarms = 0, covered = 1, most = 0.08) {
+  if (any(alarms > most, covered < 1 - most)) misses <<- c(misses, name)
 }
 
-set.seed(1)
-table_head("data", "bars", "false alarms", "with `serial = FALSE`", "interval holds the truth")
-for (name in names(unskilled_cases)) {
-  case <- unskilled_cases[[name]]
-  rates <- sharpe_rates(case, 4000)
-  papers <- sharpe_rates(case, 4000, serial = FALSE)
-  table_row(name, case$n, percent(c(rates[["alarms"]], papers[["alarms"]], rates[["covered"]])))
-  require_rates(name, rates[["alarms"]], rates[["covered"]])
+sections <- c("tables", "power", "tune", "fitted", "placebo")
+for (section in grep(c(args[-1], "")[[1]], sections, value = TRUE)) {
+  source(file.path("bench", paste0("calibration-", section, ".R")), local = new.env())
 }
-
-set.seed(2)
-table_head(
-  "data",
-  "false alarms",
-  "with Holm's paired t tests",
-  "set holds a given best model",
-  "set holds all ten",
-  "interval holds the truth"
-)
-for (name in names(unskilled_cases)) {
-  rates <- comparison_rates(unskilled_cases[[name]], 2000)
-  table_row(name, percent(rates))
-  require_rates(name, rates[["alarms"]], rates[c("best", "all_best", "covered")])
-}
-
-set.seed(3)
-table_head("power on independent data", "bars", "ours", "t test")
-for (n in c(60, 250, 1000)) {
-  powers <- list(
-    `one Sharpe ratio` = sharpe_power(n, 4000),
-    `one model against a benchmark` = benchmark_power(n, 1, 1000),
-    `one of ten, by Holm's method` = benchmark_power(n, 10, 1000)
-  )
-  for (name in names(powers)) {
-    table_row(name, n, percent(powers[[name]]))
-    require_rates(name, power = powers[[name]])
-  }
-}
-
-# Fitting thousands of times would take hours, so one set of tune results gets new predictions.
-tune_template <- function(case) {
-  data <- data.frame(x = stats::rnorm(case$n), y = stats::rnorm(case$n))
-  horizon <- if (case$kind == "overlap") case$size else 1
-  tune::fit_resamples(
-    parsnip::linear_reg(),
-    y ~ x,
-    combinatorial_purged_cv(data, 6, 2, prediction_times = .row, horizon = horizon),
-    metrics = yardstick::metric_set(yardstick::mae),
-    control = tune::control_resamples(save_pred = TRUE)
-  )
-}
-
-# `columns(rows)` gives the outcome and each model's predictions, one model after another.
-with_predictions <- function(template, models, columns) {
-  results <- unclass(template)
-  results$.predictions <- lapply(results$.predictions, function(frame) {
-    keys <- list(.row = rep(frame$.row, length(models)), .config = rep(models, each = nrow(frame)))
-    vctrs::new_data_frame(c(columns(frame$.row), keys))
-  })
-  `attributes<-`(results, attributes(template))
-}
-
-# tune's two methods for a mean loss, a row for each model. `int_pctl()` itself takes seconds for
-# each model, so its percentile bootstrap of rows is redone here, and checked against it below.
-std_err_intervals <- function(losses, template) {
-  by_fold <- vapply(
-    template$.predictions,
-    function(frame) colMeans(losses[frame$.row, , drop = FALSE]),
-    losses[1, ]
-  )
-  by_fold <- matrix(by_fold, ncol(losses))
-  margin <- stats::qt(0.975, ncol(by_fold) - 1) * apply(by_fold, 1, stats::sd) / sqrt(ncol(by_fold))
-  cbind(rowMeans(by_fold) - margin, rowMeans(by_fold) + margin)
-}
-
-bootstrap_shares <- function(n) stats::rmultinom(1001, n, rep(1, n)) / n
-
-pctl_intervals <- function(losses, shares) {
-  t(apply(crossprod(shares, losses), 2, stats::quantile, c(0.025, 0.975)))
-}
-
-set.seed(4)
-template <- tune_template(unskilled_cases$independent)
-predictions <- tune::collect_predictions(template, summarize = TRUE)
-losses <- matrix(abs(predictions$y - predictions$.pred))
-theirs <- suppressWarnings(rsample::int_pctl(template))
-ours <- pctl_intervals(losses, bootstrap_shares(nrow(losses)))
-stopifnot(abs(ours - c(theirs$.lower, theirs$.upper)) < 0.1 * diff(c(ours)))
-
-# Intervals are read as people read them: a model beats the benchmark if its interval is wholly
-# below the benchmark's score, and is among the best if its interval reaches the best score.
-read_intervals <- function(intervals, losses, truth) {
-  scores <- colMeans(losses)
-  c(
-    alarms = any(intervals[-1, 2] < scores[[1]]),
-    best = intervals[2, 1] <= min(scores),
-    covered = mean(intervals[, 1] <= truth & intervals[, 2] >= truth)
-  )
-}
-
-read_comparison <- function(found, truth) {
-  c(
-    alarms = any(found$p_benchmark <= 0.05, na.rm = TRUE),
-    best = found$in_best_set[found$model == "b"],
-    covered = mean(found$lower <= truth & found$upper >= truth)
-  )
-}
-
-tune_rates <- function(case, runs) {
-  template <- tune_template(case)
-  shares <- bootstrap_shares(case$n)
-  models <- letters[1:6]
-  pairs <- unskilled(2e6, 2, if (case$kind == "heavy") "heavy" else "independent")
-  truth <- mean(abs(pairs[, 1] - pairs[, 2]))
-  rates <- replicate(runs, {
-    y <- c(draw_case(case, 1))
-    forecasts <- draw_case(case, length(models))
-    losses <- abs(forecasts - y)
-    event <- factor(y > 0, c(TRUE, FALSE), c("up", "down"))
-    compare <- function(metric, columns) {
-      results <- with_predictions(template, models, columns)
-      suppressWarnings(compare_models(results, metric = metric, benchmark = "a"))
-    }
-    mae <- compare(NULL, function(rows) list(y = rep(y[rows], 6), .pred = c(forecasts[rows, ])))
-    auc <- compare(yardstick::roc_auc, function(rows) {
-      up <- stats::pnorm(c(forecasts[rows, ]))
-      list(y = rep(event[rows], 6), .pred_up = up, .pred_down = 1 - up)
-    })
-    cbind(
-      read_comparison(mae, truth),
-      read_comparison(auc, 0.5),
-      read_intervals(std_err_intervals(losses, template), losses, truth),
-      read_intervals(pctl_intervals(losses, shares), losses, truth)
-    )
-  })
-  rowMeans(rates, dims = 2)
-}
-
-cat("\nEach cell: false alarms / set holds a given best model / interval holds the truth\n")
-table_head(
-  "data",
-  "`compare_models()`, MAE",
-  "`compare_models()`, AUC",
-  "`std_err`, MAE",
-  "`int_pctl()`, MAE"
-)
-for (name in names(unskilled_cases)) {
-  rates <- tune_rates(unskilled_cases[[name]], 1000)
-  table_row(
-    name,
-    apply(rates, 2, function(method) paste(sprintf("%.1f", 100 * method), collapse = " / "))
-  )
-  require_rates(name, rates["alarms", 1:2], rates[c("best", "covered"), 1:2])
-}
-
-# The errors take the fitted models as given. Fits of useless predictors are the least stable, and
-# k-fold models train on each other's test rows, so this is where that shows most.
-refit_rates <- function(splitter, runs, n = 500) {
-  data <- data.frame(x = stats::rnorm(n), y = stats::rnorm(n))
-  folds <- splitter(data, prediction_times = .row, horizon = 1)
-  control <- tune::control_resamples(save_pred = TRUE)
-  template <- tune::fit_resamples(parsnip::linear_reg(), y ~ x, folds, control = control)
-  pairs <- fold_indices(folds)
-  rowMeans(replicate(runs, {
-    is_event <- stats::runif(n) < 0.3
-    x <- cbind(0, unskilled(n, 5, "independent"))
-    up <- x
-    for (fold in pairs) {
-      slopes <- stats::cov(x[fold$train, ], is_event[fold$train])
-      up[fold$test, ] <- mean(is_event[fold$train]) + x[fold$test, ] %*% diag(c(slopes))
-    }
-    event <- factor(is_event, c(TRUE, FALSE), c("up", "down"))
-    results <- with_predictions(template, letters[1:6], function(rows) {
-      list(y = rep(event[rows], 6), .pred_up = c(up[rows, ]), .pred_down = 1 - c(up[rows, ]))
-    })
-    found <- compare_models(results, metric = yardstick::roc_auc, benchmark = "a")
-    fitted <- found[found$model != "a", ]
-    read_comparison(fitted, 0.5)
-  }))
-}
-
-set.seed(5)
-table_head(
-  "AUC of useless predictors, refitted",
-  "false alarms",
-  "set holds a given best model",
-  "interval holds 0.5"
-)
-table_row("5 purged folds", percent(refit_rates(purged_kfold, 1000)))
-table_row(
-  "5 walk-forward windows",
-  percent(refit_rates(function(data, ...) walk_forward(data, 100, 80, ...), 1000))
-)
 
 if (length(misses) > 0) {
   stop("Out of bounds: ", toString(misses))

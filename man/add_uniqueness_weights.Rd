@@ -67,6 +67,7 @@ workflows::workflow(forward_return ~ momentum_20, parsnip::linear_reg()) |>
 }
 \seealso{
 Other backtests:
+\code{\link[=as_predictions]{as_predictions()}},
 \code{\link[=autoplot.purgefold_comparison]{autoplot.purgefold_comparison()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_report]{backtest_report()}},

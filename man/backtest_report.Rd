@@ -61,6 +61,7 @@ backtest_report(returns, tempfile(fileext = ".html"), periods_per_year = 252, be
 \seealso{
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=as_predictions]{as_predictions()}},
 \code{\link[=autoplot.purgefold_comparison]{autoplot.purgefold_comparison()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_summary]{backtest_summary()}},

@@ -87,6 +87,7 @@ Bailey, Borwein, Lopez de Prado and Zhu (2014). Pseudo-mathematics and financial
 \seealso{
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=as_predictions]{as_predictions()}},
 \code{\link[=autoplot.purgefold_comparison]{autoplot.purgefold_comparison()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_report]{backtest_report()}},

@@ -89,6 +89,7 @@ overfitting. \emph{Journal of Computational Finance}, 20(4).
 \seealso{
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=as_predictions]{as_predictions()}},
 \code{\link[=autoplot.purgefold_comparison]{autoplot.purgefold_comparison()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_report]{backtest_report()}},

@@ -78,6 +78,7 @@ Lopez de Prado (2018). \emph{Advances in Financial Machine Learning}, chapter 4.
 \seealso{
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=as_predictions]{as_predictions()}},
 \code{\link[=autoplot.purgefold_comparison]{autoplot.purgefold_comparison()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_report]{backtest_report()}},

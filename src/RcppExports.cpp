@@ -150,18 +150,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_overfitting
-Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges, const Rcpp::LogicalMatrix& cells, const Rcpp::LogicalMatrix& excluded, int splits, SEXP metric, SEXP report);
-RcppExport SEXP _purgefold_cpp_overfitting(SEXP returnsSEXP, SEXP edgesSEXP, SEXP cellsSEXP, SEXP excludedSEXP, SEXP splitsSEXP, SEXP metricSEXP, SEXP reportSEXP) {
+Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges, const Rcpp::LogicalMatrix& segments, const Rcpp::LogicalMatrix& excluded, int splits, SEXP metric, SEXP report);
+RcppExport SEXP _purgefold_cpp_overfitting(SEXP returnsSEXP, SEXP edgesSEXP, SEXP segmentsSEXP, SEXP excludedSEXP, SEXP splitsSEXP, SEXP metricSEXP, SEXP reportSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type returns(returnsSEXP);
     Rcpp::traits::input_parameter< const arma::uvec& >::type edges(edgesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type segments(segmentsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::LogicalMatrix& >::type excluded(excludedSEXP);
     Rcpp::traits::input_parameter< int >::type splits(splitsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type metric(metricSEXP);
     Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_overfitting(returns, edges, cells, excluded, splits, metric, report));
+    rcpp_result_gen = Rcpp::wrap(cpp_overfitting(returns, edges, segments, excluded, splits, metric, report));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -198,44 +198,70 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_longest_memory
-double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of, const arma::uvec& less, double threshold_for_one, double threshold_for_all);
-RcppExport SEXP _purgefold_cpp_longest_memory(SEXP partsSEXP, SEXP weightsSEXP, SEXP ofSEXP, SEXP lessSEXP, SEXP threshold_for_oneSEXP, SEXP threshold_for_allSEXP) {
+// cpp_dependence
+Rcpp::List cpp_dependence(const arma::mat& parts, const arma::vec& weights, const arma::uvec& less, double overlap, double threshold_for_one, double threshold_for_all);
+RcppExport SEXP _purgefold_cpp_dependence(SEXP partsSEXP, SEXP weightsSEXP, SEXP lessSEXP, SEXP overlapSEXP, SEXP threshold_for_oneSEXP, SEXP threshold_for_allSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type parts(partsSEXP);
     Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const arma::uvec& >::type of(ofSEXP);
     Rcpp::traits::input_parameter< const arma::uvec& >::type less(lessSEXP);
+    Rcpp::traits::input_parameter< double >::type overlap(overlapSEXP);
     Rcpp::traits::input_parameter< double >::type threshold_for_one(threshold_for_oneSEXP);
     Rcpp::traits::input_parameter< double >::type threshold_for_all(threshold_for_allSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_longest_memory(parts, weights, of, less, threshold_for_one, threshold_for_all));
+    rcpp_result_gen = Rcpp::wrap(cpp_dependence(parts, weights, less, overlap, threshold_for_one, threshold_for_all));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_run_sums
-arma::mat cpp_run_sums(const arma::mat& values, const arma::uvec& sizes);
-RcppExport SEXP _purgefold_cpp_run_sums(SEXP valuesSEXP, SEXP sizesSEXP) {
+// cpp_shortfalls
+Rcpp::NumericVector cpp_shortfalls(const arma::mat& dependence, double length, double blocks);
+RcppExport SEXP _purgefold_cpp_shortfalls(SEXP dependenceSEXP, SEXP lengthSEXP, SEXP blocksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type dependence(dependenceSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< double >::type blocks(blocksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shortfalls(dependence, length, blocks));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_group_sums
+Rcpp::NumericVector cpp_group_sums(const arma::vec& values, const arma::vec& weights, const arma::Col<int>& groups, int count);
+RcppExport SEXP _purgefold_cpp_group_sums(SEXP valuesSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_sums(values, weights, groups, count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_block_sums
+arma::mat cpp_block_sums(const arma::mat& values, const arma::uvec& sizes);
+RcppExport SEXP _purgefold_cpp_block_sums(SEXP valuesSEXP, SEXP sizesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const arma::uvec& >::type sizes(sizesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_run_sums(values, sizes));
+    rcpp_result_gen = Rcpp::wrap(cpp_block_sums(values, sizes));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_compare
-Rcpp::List cpp_compare(const arma::mat& gains, int models, int benchmark, int times, SEXP report);
-RcppExport SEXP _purgefold_cpp_compare(SEXP gainsSEXP, SEXP modelsSEXP, SEXP benchmarkSEXP, SEXP timesSEXP, SEXP reportSEXP) {
+Rcpp::List cpp_compare(const arma::mat& gains, const arma::vec& shortfalls, int models, int benchmark, int times, SEXP report);
+RcppExport SEXP _purgefold_cpp_compare(SEXP gainsSEXP, SEXP shortfallsSEXP, SEXP modelsSEXP, SEXP benchmarkSEXP, SEXP timesSEXP, SEXP reportSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::RNGScope rcpp_rngScope_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type gains(gainsSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type shortfalls(shortfallsSEXP);
     Rcpp::traits::input_parameter< int >::type models(modelsSEXP);
     Rcpp::traits::input_parameter< int >::type benchmark(benchmarkSEXP);
     Rcpp::traits::input_parameter< int >::type times(timesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_compare(gains, models, benchmark, times, report));
+    rcpp_result_gen = Rcpp::wrap(cpp_compare(gains, shortfalls, models, benchmark, times, report));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -248,6 +274,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const arma::Col<int>& >::type is_event(is_eventSEXP);
     Rcpp::traits::input_parameter< const arma::vec& >::type weights(weightsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_placements(scores, is_event, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_standard_ranks
+Rcpp::NumericVector cpp_standard_ranks(const arma::vec& values, const arma::Col<int>& groups);
+RcppExport SEXP _purgefold_cpp_standard_ranks(SEXP valuesSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::vec& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const arma::Col<int>& >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_standard_ranks(values, groups));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -820,10 +857,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_unusable_rows", (DL_FUNC) &_purgefold_cpp_unusable_rows, 1},
     {"_purgefold_cpp_count_skipped", (DL_FUNC) &_purgefold_cpp_count_skipped, 2},
     {"_purgefold_cpp_find_cuts", (DL_FUNC) &_purgefold_cpp_find_cuts, 3},
-    {"_purgefold_cpp_longest_memory", (DL_FUNC) &_purgefold_cpp_longest_memory, 6},
-    {"_purgefold_cpp_run_sums", (DL_FUNC) &_purgefold_cpp_run_sums, 2},
-    {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 5},
+    {"_purgefold_cpp_dependence", (DL_FUNC) &_purgefold_cpp_dependence, 6},
+    {"_purgefold_cpp_shortfalls", (DL_FUNC) &_purgefold_cpp_shortfalls, 3},
+    {"_purgefold_cpp_group_sums", (DL_FUNC) &_purgefold_cpp_group_sums, 4},
+    {"_purgefold_cpp_block_sums", (DL_FUNC) &_purgefold_cpp_block_sums, 2},
+    {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 6},
     {"_purgefold_cpp_placements", (DL_FUNC) &_purgefold_cpp_placements, 3},
+    {"_purgefold_cpp_standard_ranks", (DL_FUNC) &_purgefold_cpp_standard_ranks, 2},
     {"_purgefold_cpp_furthest_moved", (DL_FUNC) &_purgefold_cpp_furthest_moved, 6},
     {"_purgefold_cpp_combination_table", (DL_FUNC) &_purgefold_cpp_combination_table, 2},
     {"_purgefold_cpp_class_table", (DL_FUNC) &_purgefold_cpp_class_table, 2},

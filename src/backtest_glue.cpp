@@ -3,27 +3,28 @@
 #include "backtest/rounding.h"
 #include "progress.h"
 
-using purgefold::CellSet;
+using purgefold::SegmentSet;
 using Rcpp::Named;
 
 namespace {
 
-CellSet as_cell_set(const Rcpp::LogicalMatrix& members, int column) {
-  CellSet set{};
-  for (int cell = 0; cell < members.nrow(); ++cell) {
-    const auto bit = static_cast<unsigned>(members(cell, column));
-    set.at(cell / purgefold::kCellsPerDigit) |= bit << (cell % purgefold::kCellsPerDigit);
+SegmentSet as_segment_set(const Rcpp::LogicalMatrix& members, int column) {
+  SegmentSet set{};
+  for (int segment = 0; segment < members.nrow(); ++segment) {
+    const auto bit = static_cast<unsigned>(members(segment, column));
+    set.at(segment / purgefold::kSegmentsPerDigit) |= bit
+                                                      << (segment % purgefold::kSegmentsPerDigit);
   }
   return set;
 }
 
-// `metric(cells)` takes a logical for each cell and gives a number for each trial.
-purgefold::Scorer metric_scorer(SEXP metric, int cells) {
-  return [metric, cells,
-          scores = std::make_shared<arma::vec>()](const CellSet& set) -> const arma::vec& {
-    Rcpp::LogicalVector members(cells);
-    for (int cell = 0; cell < cells; ++cell) {
-      members[cell] = static_cast<int>(purgefold::has_cell(set, cell));
+// `metric(segments)` takes a logical for each segment and gives a number for each trial.
+purgefold::Scorer metric_scorer(SEXP metric, int segments) {
+  return [metric, segments,
+          scores = std::make_shared<arma::vec>()](const SegmentSet& set) -> const arma::vec& {
+    Rcpp::LogicalVector members(segments);
+    for (int segment = 0; segment < segments; ++segment) {
+      members[segment] = static_cast<int>(purgefold::has_segment(set, segment));
     }
     *scores = Rcpp::as<arma::vec>(Rcpp::Function(metric)(members));
     return *scores;
@@ -85,21 +86,21 @@ double cpp_mean_correlation(const arma::mat& returns) {
   return purgefold::mean_correlation(returns);
 }
 
-// `cells` and `excluded` have a row for each cell and a column for each block. A NULL `metric`
-// is the Sharpe ratio.
+// `segments` and `excluded` have a row for each segment and a column for each block. A NULL
+// `metric` is the Sharpe ratio.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_overfitting(const arma::mat& returns, const arma::uvec& edges,
-                           const Rcpp::LogicalMatrix& cells, const Rcpp::LogicalMatrix& excluded,
+                           const Rcpp::LogicalMatrix& segments, const Rcpp::LogicalMatrix& excluded,
                            int splits, SEXP metric, SEXP report) {
-  std::vector<purgefold::Block> blocks(cells.ncol());
-  for (int i = 0; i < cells.ncol(); ++i)
-    blocks[i] = {as_cell_set(cells, i), as_cell_set(excluded, i)};
+  std::vector<purgefold::Block> blocks(segments.ncol());
+  for (int i = 0; i < segments.ncol(); ++i)
+    blocks[i] = {as_segment_set(segments, i), as_segment_set(excluded, i)};
   const bool is_sharpe = Rf_isNull(metric) == TRUE;
-  const auto sums = is_sharpe ? std::make_unique<purgefold::CellSums>(returns, edges) : nullptr;
+  const auto sums = is_sharpe ? std::make_unique<purgefold::SegmentSums>(returns, edges) : nullptr;
   const auto new_scorer = [&]() -> purgefold::Scorer {
-    if (!is_sharpe) return metric_scorer(metric, cells.nrow());
+    if (!is_sharpe) return metric_scorer(metric, segments.nrow());
     return [scorer = std::make_shared<purgefold::SharpeScorer>(*sums)](
-               const CellSet& set) -> const arma::vec& { return (*scorer)(set); };
+               const SegmentSet& set) -> const arma::vec& { return (*scorer)(set); };
   };
   const auto shown = [is_sharpe](double score) {
     return is_sharpe ? purgefold::SharpeScorer::sharpe(score) : score;

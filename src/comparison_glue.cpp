@@ -1,7 +1,7 @@
 #include <optional>
 
-#include "backtest/auc.h"
 #include "backtest/comparison.h"
+#include "backtest/ranks.h"
 #include "backtest/rounding.h"
 #include "backtest/serial.h"
 #include "progress.h"
@@ -26,36 +26,63 @@ arma::mat random_signs(arma::uword draws, arma::uword blocks) {
 
 Rcpp::NumericVector as_numbers(const arma::vec& values) { return {values.begin(), values.end()}; }
 
+Rcpp::List as_test(const purgefold::StepDown& test) {
+  return Rcpp::List::create(Rcpp::Named("p") = as_numbers(test.p_values()),
+                            Rcpp::Named("lead") = as_numbers(test.leads()));
+}
+
 }  // namespace
 
-// The longest memory among the columns `of`, each less its column in `less`, if there is one.
-// Columns count from 0. A row's expected part of a column's sum is its `weights`.
+// The `memory` of all the columns of `parts`, and each one's `dependence`, as a column of its four
+// fields. If `less` is not empty, it has for each column another to subtract first, counted from 0.
+// A row's expected part of a column's sum is its `weights`.
 // [[Rcpp::export(rng = false)]]
-double cpp_longest_memory(const arma::mat& parts, const arma::vec& weights, const arma::uvec& of,
-                          const arma::uvec& less, double threshold_for_one,
-                          double threshold_for_all) {
-  purgefold::Memory memory(parts.n_rows, threshold_for_one, threshold_for_all);
-  for (arma::uword i = 0; i < of.n_elem; ++i) {
-    arma::vec series = parts.col(of[i]);
+Rcpp::List cpp_dependence(const arma::mat& parts, const arma::vec& weights, const arma::uvec& less,
+                          double overlap, double threshold_for_one, double threshold_for_all) {
+  purgefold::Memory memory(parts.n_rows, overlap, threshold_for_one, threshold_for_all);
+  arma::mat dependence(4, parts.n_cols, arma::fill::zeros);
+  for (arma::uword i = 0; i < parts.n_cols; ++i) {
+    arma::vec series = parts.col(i);
     const double size = arma::accu(arma::square(series));
-    if (!less.is_empty()) series -= parts.col(less[i]);
+    if (!less.is_empty()) series -= parts.col(less(i));
     series -= arma::accu(series) * weights;
     const double spread = arma::accu(arma::square(series));
     if (spread <= purgefold::kTiedShare * purgefold::kTiedShare * size) continue;
     series *= 1 / std::sqrt(spread);
-    memory.add(std::move(series));
+    const purgefold::Dependence own = memory.add(std::move(series));
+    dependence.col(i) = arma::vec{own.steps, own.lasting, own.period, own.seasonal};
   }
-  return memory.steps();
+  return Rcpp::List::create(Rcpp::Named("memory") = memory.steps(),
+                            Rcpp::Named("dependence") = dependence);
 }
 
-// The column sums of each run of rows, whose lengths are `sizes`.
 // [[Rcpp::export(rng = false)]]
-arma::mat cpp_run_sums(const arma::mat& values, const arma::uvec& sizes) {
+Rcpp::NumericVector cpp_shortfalls(const arma::mat& dependence, double length, double blocks) {
+  arma::vec found(dependence.n_cols);
+  for (arma::uword i = 0; i < dependence.n_cols; ++i) {
+    const arma::vec own = dependence.col(i);
+    found[i] = purgefold::shortfall({own(0), own(1), own(2), own(3)}, length, blocks);
+  }
+  return as_numbers(found);
+}
+
+// The sum of `values` times `weights` in each of `count` groups, which count from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_group_sums(const arma::vec& values, const arma::vec& weights,
+                                   const arma::Col<int>& groups, int count) {
+  arma::vec sums(count, arma::fill::zeros);
+  for (arma::uword i = 0; i < groups.n_elem; ++i) sums(groups[i] - 1) += values(i) * weights(i);
+  return as_numbers(sums);
+}
+
+// The column sums of each block of rows, whose lengths are `sizes`.
+// [[Rcpp::export(rng = false)]]
+arma::mat cpp_block_sums(const arma::mat& values, const arma::uvec& sizes) {
   arma::mat sums(sizes.n_elem, values.n_cols, arma::fill::none);
-  const double* run = values.memptr();
+  const double* block = values.memptr();
   for (arma::uword column = 0; column < values.n_cols; ++column) {
-    for (arma::uword i = 0; i < sizes.n_elem; run += sizes[i++]) {
-      sums.at(i, column) = std::accumulate(run, run + sizes[i], 0.0);
+    for (arma::uword i = 0; i < sizes.n_elem; block += sizes[i++]) {
+      sums.at(i, column) = std::accumulate(block, block + sizes[i], 0.0);
     }
   }
   return sums;
@@ -63,10 +90,11 @@ arma::mat cpp_run_sums(const arma::mat& values, const arma::uvec& sizes) {
 
 // The first `models` columns of `gains` compete. `benchmark` is any column, from 0, or -1 for none.
 // [[Rcpp::export]]
-Rcpp::List cpp_compare(const arma::mat& gains, int models, int benchmark, int times, SEXP report) {
-  purgefold::BestSet best(gains, models);
+Rcpp::List cpp_compare(const arma::mat& gains, const arma::vec& shortfalls, int models,
+                       int benchmark, int times, SEXP report) {
+  purgefold::BestSet best(gains, shortfalls, models);
   std::optional<purgefold::AgainstBenchmark> against;
-  if (benchmark >= 0) against.emplace(gains, models, benchmark);
+  if (benchmark >= 0) against.emplace(gains, shortfalls, models, benchmark);
   purgefold::Progress progress(report);
   for (int done = 0; done < times; done += kDrawsAtOnce) {
     const int draws = std::min(kDrawsAtOnce, times - done);
@@ -75,14 +103,17 @@ Rcpp::List cpp_compare(const arma::mat& gains, int models, int benchmark, int ti
     if (against) against->add_draws(sums, draws);
     progress(done + draws);
   }
-  return Rcpp::List::create(
-      Rcpp::Named("p_best") = as_numbers(best.p_values()),
-      Rcpp::Named("p_benchmark") =
-          against ? as_numbers(against->p_values()) : Rcpp::NumericVector(models, NA_REAL));
+  return Rcpp::List::create(Rcpp::Named("best") = as_test(best),
+                            Rcpp::Named("benchmark") = against ? as_test(*against) : Rcpp::List());
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_placements(const arma::vec& scores, const arma::Col<int>& is_event,
                                    const arma::vec& weights) {
   return as_numbers(purgefold::placements(scores, is_event, weights));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_standard_ranks(const arma::vec& values, const arma::Col<int>& groups) {
+  return as_numbers(purgefold::standard_ranks(values, groups));
 }

@@ -9,15 +9,70 @@ namespace {
 // A draw that repeats the observed signs must count, whatever the order of its sum.
 constexpr double kSlack = 1e-5;
 
-arma::vec column_lengths(const arma::mat& gains) {
-  return arma::sqrt(arma::sum(arma::square(gains), 0)).t();
+// A model that wins a little in most blocks and loses heavily in a few looks best in the samples
+// that missed its losses, which also have the least spread. Hall's (1992) transformation takes that
+// out of a positive t statistic. `skew` is the skewness of the sum. It never raises the statistic.
+double without_skew(double t, double skew) {
+  if (skew >= 0) return t;
+  const double bend = skew * t / 3;
+  return std::clamp(t * (1 + bend + bend * bend / 3) + skew / 6, 0.0, t);
 }
 
-double pair_scale(const arma::mat& gains, const arma::vec& lengths, arma::uword a, arma::uword b) {
-  const double length =
-      std::sqrt(arma::accu(arma::square(gains.unsafe_col(a) - gains.unsafe_col(b))));
-  return length > kTiedShare * (lengths[a] + lengths[b]) ? 1 / length : 0;
+// The skewness of a sum, from its value in a sample of `n` blocks. A value that symmetric blocks
+// could give by chance is mostly noise, and is shrunk. A clear one is raised, since the
+// samples that mislead are those that understate it, as small ones do most. The constants come from
+// bench/calibration.R.
+double likely_skew(double seen, double n) {
+  if (n < 3) return 0;
+  const double z_squared = seen * seen * n * (n + 1) * (n + 3) / (6 * (n - 2));
+  return seen * std::min(1 + 40 / n, 1.75) * z_squared / (z_squared + 5);
 }
+
+// How far one model is ahead of another, and what turns a draw's sum into such a lead.
+struct Lead {
+  double observed = 0;
+  double scale = 0;
+};
+
+class Pairs {
+ public:
+  Pairs(const arma::mat& gains, arma::vec shortfalls)
+      : blocks_(gains.n_rows),
+        shortfalls_(std::move(shortfalls)),
+        totals_(arma::sum(gains, 0)),
+        sizes_(arma::sqrt(arma::sum(arma::square(gains), 0))),
+        residuals_(gains.each_row() - totals_ / blocks_) {
+    residuals_.resize(gains.n_rows + gains.n_rows % 2, gains.n_cols);  // zeros fill the last lanes
+  }
+
+  Lead lead(arma::uword a, arma::uword b) const {
+    Lanes square_lanes{};
+    Lanes cube_lanes{};
+    for (arma::uword i = 0; i < residuals_.n_rows; i += 2) {
+      const Lanes gap = load(residuals_.colptr(a) + i) - load(residuals_.colptr(b) + i);
+      square_lanes += gap * gap;
+      cube_lanes += gap * gap * gap;
+    }
+    const double squares = square_lanes[0] + square_lanes[1];
+    const double sum = totals_[a] - totals_[b];
+    const double size = std::sqrt(squares + sum * sum / blocks_);
+    if (size <= kTiedShare * (sizes_[a] + sizes_[b])) return {};
+    const double spread = std::sqrt(squares);
+    if (spread <= kTiedShare * size) return {sum / size, 1 / size};
+    const double skew = likely_skew((cube_lanes[0] + cube_lanes[1]) / squares / spread, blocks_);
+    const double shortfall = std::max(shortfalls_[a], shortfalls_[b]);
+    const double t = without_skew(std::abs(sum) / spread * std::sqrt((1 - 1 / blocks_) / shortfall),
+                                  sum > 0 ? skew : -skew);
+    return {std::copysign(t * std::sqrt(blocks_ / (blocks_ - 1 + t * t)), sum), 1 / size};
+  }
+
+ private:
+  double blocks_;
+  arma::vec shortfalls_;
+  arma::rowvec totals_;
+  arma::rowvec sizes_;
+  arma::mat residuals_;
+};
 
 // The loops below take this many columns in one pass over the draws, which saves loads and stores.
 // Past the last column they repeat it.
@@ -63,16 +118,31 @@ arma::vec StepDown::p_values() const {
   return values;
 }
 
-// The order of elimination needs no draws: next goes the model that is furthest behind a rival.
-BestSet::BestSet(const arma::mat& gains, arma::uword models)
+arma::vec StepDown::leads() const {
+  arma::vec values(order_.n_elem);
+  values(order_) = observed_;
+  return values;
+}
+
+// With thousands of models the matrix is large, so its upper half holds the pairs' leads until the
+// order of elimination is known.
+BestSet::BestSet(const arma::mat& gains, const arma::vec& shortfalls, arma::uword models)
     : StepDown(models), scales_(models, models, arma::fill::zeros) {
-  const arma::vec lengths = column_lengths(gains);
+  const Pairs pairs(gains, shortfalls);
   for (arma::uword a = 0; a < models; ++a) {
     for (arma::uword b = 0; b < a; ++b) {
-      scales_.at(a, b) = scales_.at(b, a) = pair_scale(gains, lengths, a, b);
+      const Lead lead = pairs.lead(a, b);
+      scales_.at(a, b) = lead.scale;
+      scales_.at(b, a) = lead.observed;
     }
   }
-  const arma::rowvec totals = arma::sum(gains, 0);
+  eliminate();
+  scales_ = arma::symmatl(scales_);
+}
+
+// The order of elimination needs no draws: next goes the model that is furthest behind a rival.
+void BestSet::eliminate() {
+  const arma::uword models = order_.n_elem;
   std::vector<arma::uword> left(models);
   std::iota(left.begin(), left.end(), 0);
   arma::uvec rival(models);
@@ -81,7 +151,7 @@ BestSet::BestSet(const arma::mat& gains, arma::uword models)
     rival[model] = model;
     behind[model] = 0;
     for (const arma::uword other : left) {
-      const double gap = (totals[other] - totals[model]) * scales_.at(other, model);
+      const double gap = other > model ? scales_.at(model, other) : -scales_.at(other, model);
       if (gap <= behind[model]) continue;
       behind[model] = gap;
       rival[model] = other;
@@ -129,17 +199,16 @@ void BestSet::add_draws(const arma::mat& sums, arma::uword draws) {
   }
 }
 
-AgainstBenchmark::AgainstBenchmark(const arma::mat& gains, arma::uword models,
-                                   arma::uword benchmark)
+AgainstBenchmark::AgainstBenchmark(const arma::mat& gains, const arma::vec& shortfalls,
+                                   arma::uword models, arma::uword benchmark)
     : StepDown(models), benchmark_(benchmark), scales_(models) {
-  const arma::vec lengths = column_lengths(gains);
-  const arma::rowvec totals = arma::sum(gains, 0);
+  const Pairs pairs(gains, shortfalls);
   arma::vec ahead(models);
   for (arma::uword model = 0; model < models; ++model) {
-    scales_[model] = pair_scale(gains, lengths, model, benchmark);
+    const Lead lead = pairs.lead(model, benchmark);
+    scales_[model] = lead.scale;
     // The benchmark and its copies come last, and are never rejected.
-    ahead[model] = scales_[model] > 0 ? (totals[model] - totals[benchmark]) * scales_[model]
-                                      : -arma::datum::inf;
+    ahead[model] = lead.scale > 0 ? lead.observed : -arma::datum::inf;
   }
   order_ = arma::stable_sort_index(ahead, "descend");
   observed_ = ahead(order_);

@@ -9,13 +9,13 @@ namespace {
 
 void include(Block& half, const Block& block) {
   for (std::size_t digit = 0; digit < kMostDigits; ++digit) {
-    half.cells[digit] |= block.cells[digit];
+    half.segments[digit] |= block.segments[digit];
     half.excluded[digit] |= block.excluded[digit];
   }
 }
 
-CellSet in_sample_against(const Block& half, const Block& other) {
-  CellSet kept = half.cells;
+SegmentSet in_sample_against(const Block& half, const Block& other) {
+  SegmentSet kept = half.segments;
   for (std::size_t digit = 0; digit < kMostDigits; ++digit) kept[digit] &= ~other.excluded[digit];
   return kept;
 }
@@ -80,12 +80,12 @@ void cross_validate(const std::vector<Block>& blocks, std::size_t splits, double
       include(halves[is_chosen ? 0 : 1], blocks[block]);
       if (is_chosen) ++member;
     }
-    const std::array<const arma::vec*, 2> scores{&whole[0](halves[0].cells),
-                                                 &whole[1](halves[1].cells)};
+    const std::array<const arma::vec*, 2> scores{&whole[0](halves[0].segments),
+                                                 &whole[1](halves[1].segments)};
     for (std::size_t side = 0; side < 2; ++side) {
-      const CellSet inside = in_sample_against(halves[side], halves[1 - side]);
+      const SegmentSet inside = in_sample_against(halves[side], halves[1 - side]);
       found(side == 0 ? split : splits - 1 - split,
-            select(inside == halves[side].cells ? *scores[side] : purged[side](inside),
+            select(inside == halves[side].segments ? *scores[side] : purged[side](inside),
                    *scores[1 - side], zero));
     }
   }

@@ -7,10 +7,10 @@
 
 namespace purgefold {
 
-// A block's own cells, and those that may not be in sample while it is out of sample.
+// A block's own segments, and those that may not be in sample while it is out of sample.
 struct Block {
-  CellSet cells{};
-  CellSet excluded{};
+  SegmentSet segments{};
+  SegmentSet excluded{};
 };
 
 // How the trial that is best in sample does out of sample.
@@ -21,8 +21,8 @@ struct Selection {
   double rank = 0;  // 1 is the worst; ties share their mean rank
 };
 
-// Gives each trial's score on a set of cells. The result need last only until its next call.
-using Scorer = std::function<const arma::vec&(const CellSet&)>;
+// Gives each trial's score on a set of segments. The result need last only until its next call.
+using Scorer = std::function<const arma::vec&(const SegmentSet&)>;
 
 // For each way to take half of the blocks as in-sample, calls `found(split, selection)`. Splits
 // count from 0 in lexicographic order, and come in pairs from both ends. Scores within `zero` of 0

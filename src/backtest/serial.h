@@ -5,26 +5,40 @@
 
 namespace purgefold {
 
-// For how many steps some series remember: about 1 for noise, and about h for sums over h steps.
-// It is the longest memory of any one, or of all together, which shows a weak one that they share.
-// Correlation must reach a threshold in standard errors, except that of all at the first lag.
+// How the values of one series depend on earlier ones.
+struct Dependence {
+  double steps = 1;     // its memory: about 1 for noise, and about h for sums over h steps
+  double lasting = 0;   // the correlation of neighbouring sums, if longer sums do not lose it
+  double period = 0;    // the length of a season whose pattern drifts, or 0
+  double seasonal = 0;  // the correlation of values that are one such period apart
+};
+
+// Long memory and drifting seasons outlast any block. This is how many times too small they make a
+// variance that is estimated from `blocks` equal blocks of a series of `length` values.
+double shortfall(const Dependence& dependence, double length, double blocks);
+
+// For how many steps some series remember. It is the longest memory of any one, or of all together,
+// which shows a weak one that they share. A correlation counts once it reaches a threshold in
+// standard errors, except that of all series at the first lag, which always counts.
 class Memory {
  public:
-  Memory(arma::uword length, double threshold_for_one, double threshold_for_all);
+  // Correlation within `overlap` steps is expected, and is no sign of long memory.
+  Memory(arma::uword length, double overlap, double threshold_for_one, double threshold_for_all);
 
   // A series with mean zero. All should be of one scale.
-  void add(arma::vec series);
+  Dependence add(arma::vec series);
   double steps() const;
 
  private:
-  // Of the sums over `step` steps of all series: their squares, and each one's product with the
-  // next.
+  // The series are summed over `step` steps at a time. Over all series, `squares` adds up those
+  // sums' squares, and `products` each sum times the next one.
   struct Scale {
     arma::uword step;
     double squares;
     std::vector<double> products;
   };
 
+  double overlap_;
   double threshold_for_one_;
   double threshold_for_all_;
   double longest_of_one_ = 1;

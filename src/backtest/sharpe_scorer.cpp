@@ -6,76 +6,76 @@
 namespace purgefold {
 namespace {
 
-constexpr arma::uword kDigitValues = 1U << kCellsPerDigit;
+constexpr arma::uword kDigitValues = 1U << kSegmentsPerDigit;
 
 }  // namespace
 
-CellSums::CellSums(const arma::mat& returns, const arma::uvec& edges)
+SegmentSums::SegmentSums(const arma::mat& returns, const arma::uvec& edges)
     : trials_(returns.n_cols),
-      digits_((edges.n_elem - 2) / kCellsPerDigit + 1),
+      digits_((edges.n_elem - 2) / kSegmentsPerDigit + 1),
       counts_(arma::conv_to<arma::vec>::from(arma::diff(edges))) {
-  describe_cells(returns, edges);
+  describe_segments(returns, edges);
   const arma::uword padded = means_.n_rows;
   centres_ = arma::sum(means_.each_row() % counts_.t(), 1) / arma::accu(counts_);
   floors_.zeros(padded);
   digit_counts_.zeros(digits_ * kDigitValues);
   digit_sums_.zeros(2 * padded, digits_ * kDigitValues);
-  for (arma::uword cell = 0; cell < counts_.n_elem; ++cell) {
-    const arma::vec offset = means_.col(cell) - centres_;
-    const arma::vec squares = spreads_.col(cell) + counts_[cell] * arma::square(offset);
-    const arma::vec sums = arma::join_cols(counts_[cell] * offset, squares);
-    arma::vec rounding = means_.col(cell);
+  for (arma::uword segment = 0; segment < counts_.n_elem; ++segment) {
+    const arma::vec offset = means_.col(segment) - centres_;
+    const arma::vec squares = spreads_.col(segment) + counts_[segment] * arma::square(offset);
+    const arma::vec sums = arma::join_cols(counts_[segment] * offset, squares);
+    arma::vec rounding = means_.col(segment);
     rounding.transform(rounding_spread);
-    floors_ += 1e-4 * squares + counts_[cell] * arma::square(rounding);
+    floors_ += 1e-4 * squares + counts_[segment] * arma::square(rounding);
     for (arma::uword value = 0; value < kDigitValues; ++value) {
-      if (((value >> (cell % kCellsPerDigit)) & 1U) == 0) continue;
-      const arma::uword column = cell / kCellsPerDigit * kDigitValues + value;
-      digit_counts_[column] += counts_[cell];
+      if (((value >> (segment % kSegmentsPerDigit)) & 1U) == 0) continue;
+      const arma::uword column = segment / kSegmentsPerDigit * kDigitValues + value;
+      digit_counts_[column] += counts_[segment];
       digit_sums_.col(column) += sums;
     }
   }
 }
 
 // An odd last trial is doubled, to fill its pair of lanes.
-void CellSums::describe_cells(const arma::mat& returns, const arma::uvec& edges) {
+void SegmentSums::describe_segments(const arma::mat& returns, const arma::uvec& edges) {
   means_.set_size(trials_ + trials_ % 2, counts_.n_elem);
   spreads_.set_size(arma::size(means_));
   for (arma::uword trial = 0; trial < means_.n_rows; ++trial) {
     const arma::vec series = returns.unsafe_col(std::min(trial, trials_ - 1));
-    for (arma::uword cell = 0; cell < counts_.n_elem; ++cell) {
-      const auto values = series.subvec(edges[cell], edges[cell + 1] - 1);
-      // Summing about the first value leaves a constant cell's mean exact.
-      const double mean = values[0] + arma::accu(values - values[0]) / counts_[cell];
-      means_.at(trial, cell) = mean;
-      spreads_.at(trial, cell) = arma::accu(arma::square(values - mean));
+    for (arma::uword segment = 0; segment < counts_.n_elem; ++segment) {
+      const auto values = series.subvec(edges[segment], edges[segment + 1] - 1);
+      // Summing about the first value leaves a constant segment's mean exact.
+      const double mean = values[0] + arma::accu(values - values[0]) / counts_[segment];
+      means_.at(trial, segment) = mean;
+      spreads_.at(trial, segment) = arma::accu(arma::square(values - mean));
     }
   }
 }
 
-// Pools the cells without cancellation. A sample that is constant, within rounding, scores 0.
-double CellSums::careful_score(arma::uword trial, const CellSet& set) const {
+// Pools the segments without cancellation. A sample that is constant, within rounding, scores 0.
+double SegmentSums::careful_score(arma::uword trial, const SegmentSet& set) const {
   double count = 0;
   double mean = 0;
   double spread = 0;
-  for (arma::uword cell = 0; cell < counts_.n_elem; ++cell) {
-    if (!has_cell(set, cell)) continue;
-    const double gap = means_.at(trial, cell) - mean;
-    const double share = counts_[cell] / (count + counts_[cell]);
-    spread += spreads_.at(trial, cell) + gap * gap * count * share;
+  for (arma::uword segment = 0; segment < counts_.n_elem; ++segment) {
+    if (!has_segment(set, segment)) continue;
+    const double gap = means_.at(trial, segment) - mean;
+    const double share = counts_[segment] / (count + counts_[segment]);
+    spread += spreads_.at(trial, segment) + gap * gap * count * share;
     mean += gap * share;
-    count += counts_[cell];
+    count += counts_[segment];
   }
   if (std::sqrt(spread / count) <= rounding_spread(mean)) return 0;
   return mean * std::abs(mean) * (count - 1) / spread;
 }
 
-SharpeScorer::SharpeScorer(const CellSums& sums)
+SharpeScorer::SharpeScorer(const SegmentSums& sums)
     : sums_(sums),
       partial_(sums.digit_sums_.n_rows, sums.digits_, arma::fill::zeros),
       padded_(sums.means_.n_rows),
       scores_(padded_.memptr(), sums.trials_, false, true) {}
 
-void SharpeScorer::add_leading_digits(const CellSet& set) {
+void SharpeScorer::add_leading_digits(const SegmentSet& set) {
   auto digit = static_cast<arma::uword>(
       std::mismatch(set.begin(), set.end(), previous_.begin()).first - set.begin());
   previous_ = set;
@@ -87,7 +87,7 @@ void SharpeScorer::add_leading_digits(const CellSet& set) {
   }
 }
 
-const arma::vec& SharpeScorer::operator()(const CellSet& set) {
+const arma::vec& SharpeScorer::operator()(const SegmentSet& set) {
   add_leading_digits(set);
   double count = 0;
   for (arma::uword digit = 0; digit < sums_.digits_; ++digit) {

@@ -1,9 +1,10 @@
+skip_on_cran()
 skip_without("tune", "parsnip", "workflows", "yardstick")
 
-contest <- contest_data()
-contest_folds <- purged_kfold(contest, 3, prediction_times = day, horizon = 1)
-linear <- fit_saved(parsnip::linear_reg(), y ~ x, contest_folds)
-logistic <- fit_saved(parsnip::logistic_reg(), event ~ x, contest_folds)
+signal <- signal_data()
+signal_folds <- purged_kfold(signal, 3, prediction_times = day, horizon = 1)
+linear <- fit_saved(parsnip::linear_reg(), y ~ x, signal_folds)
+logistic <- fit_saved(parsnip::logistic_reg(), event ~ x, signal_folds)
 
 # Tune results with `edit(predictions, fold number)` in place of each fold's predictions.
 edited <- function(results, edit) {
@@ -21,15 +22,13 @@ with_rival <- function(results, edit) {
   })
 }
 
-test_that("estimates are yardstick's, by formula or jackknife", {
+test_that("estimates are yardstick's of the pooled predictions, by formula or jackknife", {
   expect_metrics <- function(results, names, ...) {
-    predictions <- dplyr::group_by(tune::collect_predictions(results), id)
+    predictions <- tune::collect_predictions(results)
     for (name in names) {
       metric <- getExportedValue("yardstick", name)
       found <- compare_models(results, metric = metric, block = 30)
-      by_fold <- metric(predictions, ...)$.estimate
-      expected <- if (name == "rmse") sqrt(mean(by_fold^2)) else mean(by_fold)
-      expect_equal(found$estimate, expected, label = name)
+      expect_equal(found$estimate, metric(predictions, ...)$.estimate, label = name)
       expect_true(found$lower < found$estimate && found$estimate < found$upper)
     }
   }
@@ -37,7 +36,7 @@ test_that("estimates are yardstick's, by formula or jackknife", {
   expect_metrics(logistic, c("accuracy", "sens"), event, .pred_class)
   expect_metrics(logistic, c("roc_auc", "brier_class", "mn_log_loss", "pr_auc"), event, .pred_no)
   skip_without("rpart")
-  tree <- fit_saved(parsnip::decision_tree("classification"), level ~ x, contest_folds)
+  tree <- fit_saved(parsnip::decision_tree("classification"), level ~ x, signal_folds)
   expect_metrics(tree, c("roc_auc", "brier_class", "mn_log_loss"), level, .pred_low:.pred_high)
   expect_equal(compared(linear), compared(linear, metric = "rmse"))
   expect_equal(compared(linear), compared(linear, metric = rmse_only()))
@@ -63,54 +62,45 @@ test_that("the jackknife agrees with the formulas", {
 
 test_that("the AUC's error is DeLong's on independent rows, with ties", {
   rounded <- edited(logistic, function(frame, i) transform(frame, .pred_no = round(.pred_no, 1)))
-  by_fold <- sapply(rounded$.predictions, function(frame) {
-    scores <- split(frame$.pred_no, frame$event)
-    wins <- (sign(outer(scores$no, scores$yes, `-`)) + 1) / 2
-    c(mean(wins), var(rowMeans(wins)) / nrow(wins) + var(colMeans(wins)) / ncol(wins))
-  })
+  scores <- with(tune::collect_predictions(rounded), split(.pred_no, event))
+  wins <- (sign(outer(scores$no, scores$yes, `-`)) + 1) / 2
   found <- compare_models(rounded, metric = "roc_auc", block = 1)
-  expect_equal(found$estimate, mean(by_fold[1, ]))
-  error <- sqrt(sum(by_fold[2, ])) / 3
+  expect_equal(found$estimate, mean(wins))
+  error <- sqrt(var(rowMeans(wins)) / nrow(wins) + var(colMeans(wins)) / ncol(wins))
   expect_equal((found$upper - found$estimate) / error, qt(0.975, 239), tolerance = 0.03)
 })
 
-test_that("ranks are not compared across folds, unless those are too small to score", {
-  constant <- edited(logistic, function(frame, i) {
-    transform(frame, .pred_no = -mean(event == "no") + 1, .pred_yes = mean(event == "no"))
-  })
-  own_auc <- yardstick::metric_tweak("own", yardstick::roc_auc)
-  for (metric in list(yardstick::roc_auc, own_auc)) {
-    expect_equal(compare_models(constant, metric = metric, block = 30)$estimate, 0.5)
-    one_class <- edited(logistic, function(frame, i) {
-      if (i == 1) {
-        frame$event[] <- "no"
-      }
-      frame
-    })
-    expect_equal(
-      compare_models(one_class, metric = metric, block = 30)$estimate,
-      mean(tune::collect_metrics(logistic, summarize = FALSE)$.estimate[c(5, 8)])
-    )
-  }
-  windows <- walk_forward(contest, 200, 8, prediction_times = day, horizon = 1)
-  small <- fit_saved(
-    parsnip::logistic_reg(),
-    event ~ x,
-    windows,
-    metrics = yardstick::metric_set(yardstick::brier_class)
+test_that("what pooling takes from a model with no signal is not turned into skill", {
+  # Each fold predicts the mean of the others, so the pooled correlation is negative.
+  base_rate <- fit_saved(
+    parsnip::null_model("regression"),
+    y ~ x,
+    signal_folds,
+    metrics = rmse_only()
   )
-  expect_equal(
-    compare_models(small, metric = "roc_auc")$estimate,
-    yardstick::roc_auc(tune::collect_predictions(small), event, .pred_no)$.estimate
-  )
+  pooled <- with(tune::collect_predictions(base_rate), cor(y, .pred))
+  expect_lt(pooled, 0)
+  expect_equal(compared(base_rate, metric = "rsq")$estimate, -pooled^2)
+  expect_identical(compared(linear, metric = "rsq", benchmark = 0)$p_benchmark, 1 / 1001)
+
+  coin <- edited(logistic, function(frame, i) transform(frame, .pred_no = plogis(signal$z[.row])))
+  upside_down <- 1 - plogis(-signal$x)
+  found <- compared(coin, metric = "roc_auc", benchmark = upside_down)
+  expect_equal(found$p_benchmark, compared(coin, metric = "roc_auc", benchmark = 0.5)$p_benchmark)
+  expect_match(comparison_notes(found), "had to beat 0.5", all = FALSE)
 })
 
 test_that("tune's event level and frequency weights are followed", {
   metrics <- yardstick::metric_set(yardstick::sens, yardstick::pr_auc)
   model <- parsnip::logistic_reg()
-  second <- fit_saved(model, event ~ x, contest_folds, metrics = metrics, event_level = "second")
-  expected <- tune::collect_metrics(second)
-  expected$.estimate <- expected$mean[match(c("sens", "pr_auc"), expected$.metric)]
+  second <- fit_saved(model, event ~ x, signal_folds, metrics = metrics, event_level = "second")
+  expected <- metrics(
+    tune::collect_predictions(second),
+    event,
+    .pred_yes,
+    estimate = .pred_class,
+    event_level = "second"
+  )
   expect_equal(compare_models(second, block = 30)$estimate, expected$.estimate[[1]])
   expect_equal(
     compare_models(second, metric = "pr_auc", block = 30)$estimate,
@@ -126,7 +116,94 @@ test_that("tune's event level and frequency weights are followed", {
   }
   expect_equal(
     compare_models(weighted, metric = "roc_auc")$estimate,
-    mean(sapply(weighted$.predictions, auc))
+    auc(vctrs::vec_rbind(!!!weighted$.predictions))
+  )
+  both <- compared(list(a = logistic, b = weighted), metric = "roc_auc")
+  expect_identical(both$estimate[[1]], both$estimate[[2]])
+  expect_equal(
+    both,
+    compared(list(b = weighted, a = logistic), metric = "roc_auc"),
+    ignore_attr = TRUE
+  )
+  other <- edited(weighted, function(frame, i) {
+    frame$.case_weights <- rev(frame$.case_weights)
+    frame
+  })
+  expect_input_error(compare_models(list(a = other, b = weighted)), "different case weights")
+})
+
+test_that("metrics have tune's names, and a fairness metric finds its column", {
+  data <- transform(signal, sex = factor(z > 0))
+  folds <- purged_kfold(data, 3, prediction_times = day, horizon = 1)
+  f2 <- yardstick::metric_tweak("f_two", yardstick::f_meas, beta = 2)
+  metrics <- yardstick::metric_set(f2, yardstick::demographic_parity(sex))
+  fits <- fit_saved(parsnip::logistic_reg(), event ~ x + sex, folds, metrics = metrics)
+  expected <- metrics(tune::collect_predictions(fits), event, estimate = .pred_class)
+  for (i in 1:2) {
+    found <- compare_models(fits, metric = expected$.metric[[i]], block = 30)
+    expect_equal(found$estimate, expected$.estimate[[i]])
+    expect_match(grounds_of(found)$metric, paste0("^", expected$.metric[[i]]))
+  }
+  expect_input_error(compare_models(list(a = fits, b = logistic)), "different metrics")
+})
+
+test_that("a recipe that reorders rows is refused, and one that transforms the outcome is not", {
+  skip_without("recipes")
+  data <- transform(signal, y = exp(y))
+  folds <- purged_kfold(data, 3, prediction_times = day, horizon = 1)
+  plain <- recipes::recipe(y ~ x + z, data)
+  logged <- recipes::step_log(plain, y)
+  for (recipe in list(recipes::step_arrange(plain, z), recipes::step_arrange(logged, z))) {
+    fits <- fit_saved(parsnip::linear_reg(), recipe, folds)
+    expect_input_error(compare_models(fits), "sorts or samples rows")
+    expect_input_error(backtest_paths(fits), "sorts or samples rows")
+  }
+  fits <- fit_saved(parsnip::linear_reg(), logged, folds)
+  expect_equal(backtest_paths(fits)$y, signal$y)
+  expect_input_error(
+    compare_models(list(logged = fits, plain = fit_saved(parsnip::linear_reg(), plain, folds))),
+    "different outcomes"
+  )
+  sorted <- recipes::step_arrange(recipes::recipe(event ~ x, data), x)
+  expect_input_error(compare_models(fit_saved(parsnip::logistic_reg(), sorted, folds)), "sorts")
+})
+
+test_that("a list of tune results is compared on the rows that all of them test", {
+  fit <- function(data, train, test) {
+    folds <- walk_forward(data, train, test, prediction_times = day, horizon = 1)
+    fit_saved(parsnip::linear_reg(), y ~ x, folds)
+  }
+  fits <- list(long = fit(signal, 120, 40), short = fit(signal, 40, 50))
+  rmse <- function(results) {
+    with(subset(tune::collect_predictions(results), .row > 120), sqrt(mean((y - .pred)^2)))
+  }
+  found <- compared(fits)
+  expect_equal(found$estimate, unname(sapply(fits, rmse)))
+  expect_match(comparison_notes(found), "80 forecasts.*long lacks 80", all = FALSE)
+
+  # The same windows, of a frame that starts later and is in another order.
+  fits$short <- fit(signal[sample(51:240), ], 40, 50)
+  expect_equal(figures_of(compared(fits)), figures_of(found))
+  expect_equal(figures_of(compared(rev(fits))), figures_of(found))
+  by_sign <- compare_models(fits, by = x > 0)
+  expect_identical(by_sign$`x > 0`, rep(c(FALSE, TRUE), each = 2))
+  expect_input_error(compare_models(unname(fits)), "must name each")
+  fits$short <- fit(transform(signal[-1, ], day = as.integer(day)), 40, 50)
+  expect_input_error(compare_models(fits), "same way")
+})
+
+test_that("tune results, their paths and a table give the same comparison", {
+  folds <- combinatorial_purged_cv(signal, 4, prediction_times = day, horizon = 3)
+  fits <- fit_saved(parsnip::linear_reg(), y ~ x, folds)
+  paths <- as_predictions(backtest_paths(fits), y, .pred, prediction_times = time, horizon = 3)
+  for (metric in c("mae", "rsq")) {
+    expected <- figures_of(compared(fits, metric = metric, benchmark = 0))
+    expect_equal(figures_of(compared(paths, metric = metric, benchmark = 0)), expected)
+  }
+  losses <- with(tune::collect_predictions(fits), tapply(abs(y - .pred), .row, mean))
+  expect_equal(
+    figures_of(compared(c(losses), better = "lower", horizon = 3)),
+    figures_of(compared(fits, metric = "mae"))
   )
 })
 
@@ -135,25 +212,26 @@ test_that("rows count once and in time order, however they are sorted or tested"
   run <- function(folds, ...) {
     figures_of(compared(edited(fit_saved(parsnip::linear_reg(), y ~ x, folds), by_row), ...))
   }
-  shuffled <- contest[sample(240), ]
+  shuffled <- signal[sample(240), ]
   combinatorial <- combinatorial_purged_cv(shuffled, 4, prediction_times = day, horizon = 1)
-  expected <- run(contest_folds)
+  expected <- run(signal_folds)
   expect_equal(run(combinatorial), expected)
-  expect_equal(expected$estimate, sqrt(mean(sin(100 * contest$y)^2)))
-  uneven <- walk_forward(contest, 60, 90, 45, prediction_times = day, horizon = 1)
-  expect_equal(run(uneven, metric = "mae")$estimate, mean(abs(sin(100 * contest$y[61:240]))))
+  expect_equal(expected$estimate, sqrt(mean(sin(100 * signal$y)^2)))
+  uneven <- walk_forward(signal, 60, 90, 45, prediction_times = day, horizon = 1)
+  expect_equal(run(uneven, metric = "mae")$estimate, mean(abs(sin(100 * signal$y[61:240]))))
 })
 
 test_that("blocks follow the labels, the bars of a panel and the groups", {
   fit <- function(folds) compare_models(fit_saved(parsnip::linear_reg(), y ~ x, folds))
-  grounds <- attr(fit(purged_kfold(contest, 3, prediction_times = day, horizon = 5)), "grounds")
+  grounds <- attr(fit(purged_kfold(signal, 3, prediction_times = day, horizon = 5)), "grounds")
   expect_identical(grounds$blocks, 12)
-  expect_warning(fit(purged_kfold(contest, 3, prediction_times = day, horizon = 40)), "too small")
-  copies <- purged_kfold(contest[rep(1:240, 3), ], 3, prediction_times = day, horizon = "1 day")
+  expect_untested(fit(purged_kfold(signal, 3, prediction_times = day, horizon = 40)), "lengths")
+  expect_untested(compare_models(linear, horizon = 40), "lengths")
+  copies <- purged_kfold(signal[rep(1:240, 3), ], 3, prediction_times = day, horizon = "1 day")
   expect_equal(figures_of(fit(copies)), figures_of(compare_models(linear)))
 
   # Each of 20 patients has an error of their own, at visits all through the history.
-  visits <- transform(contest, patient = sample(20, 240, replace = TRUE))
+  visits <- transform(signal, patient = sample(20, 240, replace = TRUE))
   visits$y <- rnorm(20)[visits$patient]
   width <- function(result) result$upper - result$lower
   grouped <- fit(purged_group_kfold(visits, patient, 3, prediction_times = day, horizon = 0))
@@ -167,15 +245,15 @@ test_that("blocks follow the labels, the bars of a panel and the groups", {
 })
 
 test_that("a benchmark can be a prediction for each row of the data", {
-  rivals <- with_rival(linear, function(frame, i) transform(frame, .pred = contest$z[.row]))
+  rivals <- with_rival(linear, function(frame, i) transform(frame, .pred = signal$z[.row]))
   expect_identical(
-    compared(linear, benchmark = contest$z)$p_benchmark,
+    compared(linear, benchmark = signal$z)$p_benchmark,
     compared(rivals, benchmark = "rival")$p_benchmark[[1]]
   )
   benchmark_of <- function(...) attr(compare_models(logistic, ...), "grounds")$benchmark_estimate
   expect_equal(benchmark_of(metric = "roc_auc", benchmark = 0.3), 0.5)
-  expect_equal(benchmark_of(metric = "accuracy", benchmark = "no"), mean(contest$event == "no"))
-  expect_equal(benchmark_of(metric = "accuracy", benchmark = contest$event), 1)
+  expect_equal(benchmark_of(metric = "accuracy", benchmark = "no"), mean(signal$event == "no"))
+  expect_equal(benchmark_of(metric = "accuracy", benchmark = signal$event), 1)
   expect_input_error(compare_models(linear, benchmark = 1:5), "240 rows")
   expect_input_error(compare_models(logistic, metric = "roc_auc", benchmark = 2), "out of range")
 })
@@ -189,23 +267,21 @@ test_that("models are compared on the same rows, or left out aloud", {
   holed <- with_rival(linear, function(frame, i) {
     transform(frame, .pred = ifelse(.row < 4, NA, .pred))
   })
-  expect_warning(found <- compared(holed), "3 rows: 1, 2, 3", class = "purgefold_warning")
+  found <- compared(holed)
+  expect_match(comparison_notes(found), "3 forecasts.*rival lacks 3", all = FALSE)
   expect_identical(found$estimate[[1]], found$estimate[[2]])
 
-  flat <- with_rival(linear, function(frame, i) transform(frame, .pred = 0))
-  expect_warning(found <- compared(flat, metric = "rsq", block = 30), "undefined rsq: rival")
-  expect_identical(nrow(found), 1L)
-  expect_input_error(
-    compare_models(flat, metric = "rsq", block = 30, benchmark = "rival"),
-    "benchmark"
-  )
+  wild <- with_rival(linear, function(frame, i) transform(frame, .pred = Inf))
+  expect_warning(found <- compared(wild), "undefined rmse: rival")
+  expect_equal(found, compared(linear))
+  expect_input_error(compare_models(wild, benchmark = "rival"), "benchmark")
   logged <- with_rival(linear, function(frame, i) transform(frame, y = exp(y)))
   expect_input_error(compare_models(logged), "same outcome")
 })
 
 test_that("what cannot be scored is refused", {
   expect_input_error(
-    compare_models(tune::fit_resamples(parsnip::linear_reg(), y ~ x, contest_folds)),
+    compare_models(tune::fit_resamples(parsnip::linear_reg(), y ~ x, signal_folds)),
     "save_pred"
   )
   expect_input_error(compare_models(linear, metric = mean), "one yardstick metric")
@@ -224,7 +300,7 @@ test_that("workflow sets name their models", {
   tree <- parsnip::decision_tree("regression", min_n = tune::tune())
   trees <- tune::tune_grid(
     workflows::workflow(y ~ z, tree),
-    contest_folds,
+    signal_folds,
     grid = data.frame(min_n = c(5, 60)),
     control = tune::control_grid(save_pred = TRUE, save_workflow = TRUE)
   )
@@ -254,12 +330,11 @@ test_that("survival is scored at the first evaluation time", {
     "surv_obj",
     c(300, 100)
   )
-  lung$fold <- rep(1:3, each = 80)
-  expected <- metrics(dplyr::group_by(lung, fold), surv_obj, .pred, estimate = .pred_time)
+  expected <- metrics(lung, surv_obj, .pred, estimate = .pred_time)
   expected <- expected[expected$.eval_time %in% c(300, NA), ]
   for (name in unique(expected$.metric)) {
     found <- compare_models(results, metric = name, block = 40)
-    expect_equal(found$estimate, mean(expected$.estimate[expected$.metric == name]))
+    expect_equal(found$estimate, expected$.estimate[expected$.metric == name])
   }
 })
 
@@ -267,11 +342,11 @@ test_that("a metric of ordered classes is tune's", {
   skip_without("rpart")
   skip_if_not_installed("yardstick", "1.4.0")
   skip_if_not_installed("tune", "2.1.0")
-  contest$level <- as.ordered(contest$level)
+  signal$level <- as.ordered(signal$level)
   tree <- fit_saved(
     parsnip::decision_tree("classification"),
     level ~ x,
-    purged_kfold(contest, 3, prediction_times = day, horizon = 1),
+    purged_kfold(signal, 3, prediction_times = day, horizon = 1),
     metrics = yardstick::metric_set(yardstick::ranked_prob_score)
   )
   expect_equal(compare_models(tree, block = 30)$estimate, tune::collect_metrics(tree)$mean)
