@@ -14,8 +14,8 @@
 #' a short fold finds skill in a random walk, because its high points are always followed by falls.
 #' Pooling errs the other way: it compares different fits, so a model with no signal scores somewhat
 #' below chance. For that reason `rsq` keeps the sign of the correlation, and a benchmark that
-#' scores below chance is replaced by chance. A little of the first bias remains after pooling. It is
-#' estimated from the two halves of the history, and the p-values and intervals allow for it.
+#' scores below chance is replaced by chance. A little of the first bias remains after pooling. It
+#' is estimated from the two halves of the history, and the p-values and intervals allow for it.
 #'
 #' `metric = "rank_ic"` is the mean over bars of the rank correlation between prediction and outcome
 #' across the series. A bar whose predictions are all tied counts as 0.

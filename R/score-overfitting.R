@@ -81,9 +81,9 @@ probability_of_backtest_overfitting <- function(
 }
 
 # Cuts the rows into segments, wherever a block begins or ends, or its purge and embargo do. Every
-# half is then a set of whole segments. `edges` counts the rows before each cut. `own` and `excluded`
-# have a row for each segment and a column for each block, and say whether the segment is in the
-# block, and whether it is kept out of the in-sample half while that block is out of sample.
+# half is then a set of whole segments. `edges` counts the rows before each cut. The matrices `own`
+# and `excluded` have a row for each segment and a column for each block. They say whether it is in
+# the block, and whether it is kept out of the in-sample half while that block is out of sample.
 block_segments <- function(plan, n_groups, call) {
   blocks <- block_edges(plan$timeline, n_groups)
   folds <- run_pipeline(plan, call)
