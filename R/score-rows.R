@@ -108,9 +108,13 @@ eval_columns <- function(quosure, data, arg, call) {
 
 # For each scored row, one of the rows of the data that belong to it.
 source_rows <- function(row_of) {
-  used <- which(!is.na(row_of))
-  source <- integer(max(row_of, na.rm = TRUE))
-  source[row_of[used]] <- used
+  used <- seq_along(row_of)
+  if (anyNA(row_of)) {
+    used <- which(!is.na(row_of))
+    row_of <- row_of[used]
+  }
+  source <- integer(max(row_of))
+  source[row_of] <- used
   source
 }
 

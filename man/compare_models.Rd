@@ -109,8 +109,8 @@ over the folds instead, so the two differ for metrics such as \code{roc_auc} and
 a short fold finds skill in a random walk, because its high points are always followed by falls.
 Pooling errs the other way: it compares different fits, so a model with no signal scores somewhat
 below chance. For that reason \code{rsq} keeps the sign of the correlation, and a benchmark that
-scores below chance is replaced by chance. A little of the first bias remains after pooling. It is
-estimated from the two halves of the history, and the p-values and intervals allow for it.
+scores below chance is replaced by chance. A little of the first bias remains after pooling. It
+is estimated from the two halves of the history, and the p-values and intervals allow for it.
 
 \code{metric = "rank_ic"} is the mean over bars of the rank correlation between prediction and outcome
 across the series. A bar whose predictions are all tied counts as 0.

@@ -190,6 +190,7 @@ Besag and Clifford (1991), "Sequential Monte Carlo p-values", \emph{Biometrika} 
 \seealso{
 Other backtests:
 \code{\link[=add_uniqueness_weights]{add_uniqueness_weights()}},
+\code{\link[=as_predictions]{as_predictions()}},
 \code{\link[=autoplot.purgefold_comparison]{autoplot.purgefold_comparison()}},
 \code{\link[=backtest_paths]{backtest_paths()}},
 \code{\link[=backtest_report]{backtest_report()}},
