@@ -73,8 +73,8 @@ cpp_group_sums <- function(values, weights, groups, count) {
     .Call(`_purgefold_cpp_group_sums`, values, weights, groups, count)
 }
 
-cpp_block_sums <- function(values, sizes) {
-    .Call(`_purgefold_cpp_block_sums`, values, sizes)
+cpp_run_sums <- function(values, sizes) {
+    .Call(`_purgefold_cpp_run_sums`, values, sizes)
 }
 
 cpp_compare <- function(gains, shortfalls, models, benchmark, times, report) {

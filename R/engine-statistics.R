@@ -56,7 +56,7 @@ group_sums <- function(values, weights, groups, count) {
 }
 
 # The column sums of each block of rows of a matrix.
-block_sums <- function(values, sizes) with_engine(cpp_block_sums(values, sizes))
+run_sums <- function(values, sizes) with_engine(cpp_run_sums(values, sizes))
 
 # The tests `best` and `benchmark` of the first `n_models` columns of `gains`, which has a row for
 # each block. Each has the models' `p` and `lead`. `benchmark` is any column, or NULL for no test.

@@ -71,8 +71,8 @@ cut_blocks <- function(scores, units, ranked = integer()) {
   }
   sizes <- even_sizes(rows, count)
   list(
-    sums = block_sums(scores$parts, sizes),
-    weights = drop(block_sums(matrix(scores$weights), sizes)),
+    sums = run_sums(scores$parts, sizes),
+    weights = drop(run_sums(matrix(scores$weights), sizes)),
     shortfall = shortfall,
     drifts = memory > max(units$count / fewest_blocks, 2.5)
   )

@@ -238,14 +238,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_block_sums
-arma::mat cpp_block_sums(const arma::mat& values, const arma::uvec& sizes);
-RcppExport SEXP _purgefold_cpp_block_sums(SEXP valuesSEXP, SEXP sizesSEXP) {
+// cpp_run_sums
+arma::mat cpp_run_sums(const arma::mat& values, const arma::uvec& sizes);
+RcppExport SEXP _purgefold_cpp_run_sums(SEXP valuesSEXP, SEXP sizesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const arma::mat& >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< const arma::uvec& >::type sizes(sizesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_block_sums(values, sizes));
+    rcpp_result_gen = Rcpp::wrap(cpp_run_sums(values, sizes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -860,7 +860,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_dependence", (DL_FUNC) &_purgefold_cpp_dependence, 6},
     {"_purgefold_cpp_shortfalls", (DL_FUNC) &_purgefold_cpp_shortfalls, 3},
     {"_purgefold_cpp_group_sums", (DL_FUNC) &_purgefold_cpp_group_sums, 4},
-    {"_purgefold_cpp_block_sums", (DL_FUNC) &_purgefold_cpp_block_sums, 2},
+    {"_purgefold_cpp_run_sums", (DL_FUNC) &_purgefold_cpp_run_sums, 2},
     {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 6},
     {"_purgefold_cpp_placements", (DL_FUNC) &_purgefold_cpp_placements, 3},
     {"_purgefold_cpp_standard_ranks", (DL_FUNC) &_purgefold_cpp_standard_ranks, 2},

@@ -77,7 +77,7 @@ Rcpp::NumericVector cpp_group_sums(const arma::vec& values, const arma::vec& wei
 
 // The column sums of each block of rows, whose lengths are `sizes`.
 // [[Rcpp::export(rng = false)]]
-arma::mat cpp_block_sums(const arma::mat& values, const arma::uvec& sizes) {
+arma::mat cpp_run_sums(const arma::mat& values, const arma::uvec& sizes) {
   arma::mat sums(sizes.n_elem, values.n_cols, arma::fill::none);
   const double* block = values.memptr();
   for (arma::uword column = 0; column < values.n_cols; ++column) {
