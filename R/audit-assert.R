@@ -42,7 +42,7 @@ assert_no_leakage <- function(
   for (kind in leak_kinds()) {
     position <- match(TRUE, faults[[kind]])
     if (!is.na(position)) {
-      rows <- if (kind == "workflow") {
+      rows <- if (kind %in% c("workflow", "censoring")) {
         integer()
       } else {
         offending_rows(folds, request, position, kind, call)

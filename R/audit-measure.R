@@ -1,4 +1,4 @@
-# What is measured of labelled sets: a line for each fold, each leak or each stretch of time.
+# What an audit measures of labelled fold sets: a line for each fold, or for each leak.
 
 audit_folds <- function(folds, request, call) UseMethod("audit_folds")
 
@@ -7,7 +7,7 @@ audit_folds.default <- function(folds, request, call) {
   audit_sets(read_labelled_folds(folds, request, call), call)
 }
 
-# `outcome` is a quosure. Reading it needs the rows in memory.
+# `outcome` is a quosure. Lazy folds have their own audit, which cannot read one.
 audit_with_outcome <- function(folds, request, outcome, call) {
   if (rlang::quo_is_null(outcome)) {
     return(audit_folds(folds, request, call))
@@ -16,34 +16,60 @@ audit_with_outcome <- function(folds, request, outcome, call) {
 }
 
 audit_sets <- function(sets, call) {
+  lapply(sets, check_survival_labels, call)
   leaks <- lapply(sets, workflow_leaks)
-  audit <- bind_set_tables(Map(audit_set, sets, list(call), leaks), call)
+  uncut <- lapply(sets, uncut_follow_up)
+  audit <- bind_set_tables(Map(audit_set, sets, list(call), leaks, uncut), call)
+  holds_for_any <- function(test) any(vapply(sets, test, NA))
   is_unsaved <- function(set) !is.null(set$workflow) && is.null(set$workflow$workflow)
   settings <- c(
     describe_sets(sets),
+    describe_follow_up(sets, audit, call),
     Outcome = if (!is.null(sets[[1]]$outcome)) describe_outcome(sets[[1]]$outcome),
-    Workflow = if (any(vapply(sets, is_unsaved, NA))) "not read; tune with save_workflow = TRUE"
+    Workflow = if (holds_for_any(is_unsaved)) "not read; tune with save_workflow = TRUE"
   )
-  new_audit(audit, settings, if (any(lengths(leaks) > 0)) rep(leaks, set_sizes(sets)))
+  by_fold <- function(causes) if (any(lengths(causes) > 0)) rep(causes, set_sizes(sets))
+  unchecked <- c(
+    if (holds_for_any(has_unchecked_order)) "row order",
+    if (holds_for_any(has_unchecked_outcome)) "that the model's outcome is the one that is cut"
+  )
+  new_audit(audit, settings, by_fold(leaks), by_fold(uncut), unchecked)
 }
 
-# `settings` says in words what the folds were judged by, and `workflow_leaks` what is wrong with
-# each fold's workflow.
-new_audit <- function(audit, settings, workflow_leaks = NULL) {
+# The folds meet a frame, but none of its columns shows that its rows are in the order they expect.
+has_unchecked_order <- function(set) {
+  set$meets_frame && length(set$binding$sources$prediction_times$reads) == 0
+}
+
+has_unchecked_outcome <- function(set) {
+  is_censoring(set$provenance$censor) && is.null(set$workflow$workflow) && is.null(set$outcome)
+}
+
+# `settings` says in words what the folds were judged by, and `unchecked` what else was not looked
+# at. `workflow_leaks` and `uncut` have sentences on what is wrong with each fold's workflow and
+# with its censoring.
+new_audit <- function(audit, settings, workflow_leaks = NULL, uncut = NULL, unchecked = NULL) {
   audit$fold <- seq_len(nrow(audit))
   attr(audit, "settings") <- settings
   attr(audit, "workflow_leaks") <- workflow_leaks
+  attr(audit, "uncut") <- uncut
+  attr(audit, "unchecked") <- unchecked
   class(audit) <- c("purgefold_audit", "data.frame")
   audit
 }
 
-audit_set <- function(set, call, workflow_leaks = NULL) {
+audit_set <- function(set, call, workflow_leaks = NULL, uncut = NULL) {
   codes <- group_codes(set$groups, set$timeline$labels)
   held <- measure_folds(set$timeline, set$train, set$test, codes, call)
-  audit_columns(set, held, stage_counts(set, call), workflow_leaks)
+  audit <- audit_columns(set, held, stage_counts(set, call), workflow_leaks)
+  if (!is.null(uncut)) {
+    audit$follow_up_is_cut <- length(uncut) == 0
+  }
+  audit
 }
 
-# `held` is what `measure_folds()` gives, and `stages` what `count_stages()` does.
+# The audit's columns for one set, from what `measure_folds()` found the folds to have `held`, and
+# the `stages` that `count_stages()` counted.
 audit_columns <- function(set, held, stages, workflow_leaks = NULL) {
   labels <- set$timeline$labels
   if_known <- function(is_known, values) if (is_known) values else values[rep(NA, length(values))]
@@ -127,8 +153,8 @@ leak_table <- function(set, call, checks_overlap = can_judge(set$timeline)) {
   vctrs::new_data_frame(c(columns, lapply(set$keys[-1], `[`, fold)))
 }
 
-# Folds from several calls may have been judged by different things. Inner folds' rows are part of
-# the outer ones.
+# What the sets were judged by. Folds from several calls may differ, and then each value is listed.
+# The rows are the first set's, since those of inner folds are among them.
 describe_sets <- function(sets) {
   settings <- lapply(utils::head(sets, 20), function(set) {
     describe_settings(set$timeline, label_sources(set))

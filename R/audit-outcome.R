@@ -11,13 +11,18 @@ describe_outcome <- function(outcome) {
 outcome_columns <- function(set) {
   outcome <- set$outcome
   removed_rows <- removed_rows_of(set)
+  # A training row that is cut has had no event.
+  is_cut <- outcome$is_survival && is_censoring(set$provenance$censor)
   measure <- function(i) {
     train <- fresh_rows(set$train[[i]])
     test <- fresh_rows(set$test[[i]])
     values <- lapply(list(train, test, removed_rows(i, train, test)), function(rows) {
-      values <- outcome$values[rows]
-      values[!is.na(values)]
+      outcome$values[rows]
     })
+    if (is_cut) {
+      values[[1]][find_cuts(set$plan$timeline, train, test, NULL)$positions] <- 0
+    }
+    values <- lapply(values, function(values) values[!is.na(values)])
     classes <- outcome$classes[test]
     c(vapply(values, sum, 1), lengths(values), length(unique(classes[!is.na(classes)])))
   }

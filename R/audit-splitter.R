@@ -21,7 +21,8 @@
 #'
 #' * The label's end or length among the predictors, as `y ~ .` makes it. A recipe with steps is
 #'   prepared on up to 1,000 rows, to see whether the end reaches a predictor.
-#' * An engine's own random `validation` split, as xgboost and lightgbm use to stop early.
+#' * An engine's own unpurged split for early stopping: xgboost's and lightgbm's `validation`, which
+#'   is random, and Keras' `validation_split`, which takes the last rows.
 #'
 #' For predictors that look ahead, use [audit_features()].
 #'
@@ -62,7 +63,7 @@
 #'   | `embargo_respected` | `NA` without an embargo |
 #'   | `workflow_leakage_free` | `NA` without a workflow to read |
 #'
-#'   With `outcome`, there are also:
+#'   [Censored folds][purgefold-censoring] add `follow_up_is_cut`. With `outcome`, there are also:
 #'
 #'   | column | meaning |
 #'   | --- | --- |

@@ -18,15 +18,7 @@ new_fault <- function(
   is_checked = NULL,
   is_doubt = TRUE
 ) {
-  list(
-    verdict = verdict,
-    holds = holds,
-    finding = finding,
-    condition = condition,
-    check = check,
-    is_checked = is_checked,
-    is_doubt = is_doubt
-  )
+  mget(names(formals()))
 }
 
 fault_kinds <- list(
@@ -67,6 +59,15 @@ fault_kinds <- list(
     "temporal_leakage",
     "workflow",
     function(audit) !is.na(column_or_na(audit, "workflow_leakage_free"))
+  ),
+  censoring = new_fault(
+    "not cut",
+    function(audit) column_or_na(audit, "follow_up_is_cut") %in% FALSE,
+    function(folds, audit) {
+      causes <- unique(unlist(attr(audit, "uncut")[audit[["fold"]]]))
+      c(sprintf("Leakage of follow-up that is not cut, in %s.", folds), causes)
+    },
+    "temporal_leakage"
   ),
   unusable = new_fault(
     "unusable",
@@ -150,7 +151,7 @@ audit_checks <- function(audit) {
   unchecked <- paste0(names, ifelse(made > 0, " in some folds", ""))[is_left]
   c(
     Passed = if (length(passed) > 0) toString(passed),
-    `Not checked` = toString(c(unchecked, "predictors"))
+    `Not checked` = toString(c(unchecked, attr(audit, "unchecked"), "predictors"))
   )
 }
 

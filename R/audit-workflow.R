@@ -1,6 +1,6 @@
 # Leaks in a tidymodels workflow, which no choice of rows can stop.
 
-# Sentences about a labelled set: none if its workflow is clean, and NULL if it has none to read.
+# A sentence for each leak in a set's workflow. NULL if it has no workflow to read.
 workflow_leaks <- function(set) {
   saved <- set$workflow
   if (is.null(saved$workflow) || !is.data.frame(set$data)) {
@@ -12,7 +12,7 @@ workflow_leaks <- function(set) {
     if (length(used) > 0) {
       sprintf("The label's end, %s, is among the predictors.", quoted_names(used))
     },
-    random_validation(workflows::extract_spec_parsnip(saved$workflow))
+    unpurged_validation(workflows::extract_spec_parsnip(saved$workflow))
   )
 }
 
@@ -36,7 +36,8 @@ end_columns <- function(set) {
   setdiff(columns, sources$prediction_times$reads)
 }
 
-# A time to follow-up, in any unit. The longest labels are left out, as they may have been capped.
+# Whether a column is the labels' `lengths` in any unit, as a time to follow-up is. The longest
+# labels are left out, since they may have been capped.
 holds_lengths <- function(column, lengths) {
   if (!is_plain_number(column) && !inherits(column, "difftime")) {
     return(FALSE)
@@ -105,10 +106,10 @@ recipe_uses <- function(recipe, candidate, data, column, pick) {
   )
 }
 
-# These arguments hold out a random share of the training rows, to stop early by.
+# These arguments of an engine hold out some training rows, with no purge, to stop early by.
 validation_arguments <- c("validation", "validation_split")
 
-random_validation <- function(spec) {
+unpurged_validation <- function(spec) {
   given <- spec$eng_args[intersect(validation_arguments, names(spec$eng_args))]
   is_on <- function(code) {
     value <- tryCatch(rlang::eval_tidy(code), error = function(error) NA)
@@ -117,9 +118,24 @@ random_validation <- function(spec) {
   # brulee holds out a tenth unless it is told not to.
   is_default <- length(given) == 0 && isTRUE(startsWith(spec$engine, "brulee"))
   used <- if (is_default) "validation" else names(Filter(is_on, given))
-  sprintf(
-    "The %s engine's `%s` is a random split, whose labels overlap those that it trains on.",
-    spec$engine,
-    used
+  how <- c(
+    validation = "is a random split, whose labels overlap those that it trains on",
+    validation_split = "takes the last training rows as they come, with no purge before them"
   )
+  sprintf("The %s engine's `%s` %s.", spec$engine, used, how[used])
+}
+
+# The columns of `data` that a workflow's outcome is made of.
+workflow_outcomes <- function(workflow, data) {
+  preprocessor <- workflows::extract_preprocessor(workflow)
+  left_of <- function(formula) if (length(formula) == 3) all.vars(formula[[2]])
+  outcomes <- if (inherits(preprocessor, "formula")) {
+    left_of(preprocessor)
+  } else if (inherits(preprocessor, "recipe")) {
+    roles <- summary(preprocessor)
+    roles$variable[roles$role %in% "outcome"]
+  } else {
+    names(tidyselect::eval_select(preprocessor$outcomes, data, allow_rename = FALSE))
+  }
+  intersect(c(outcomes, left_of(workflow$fit$actions$model$formula)), names(data))
 }

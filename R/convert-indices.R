@@ -24,7 +24,7 @@ fold_indices <- function(folds, data = NULL) {
   pairs <- lapply(read_folds(folds, call, data), function(set) {
     data <- request_data(data, set, call)
     check_frame(set$provenance, data, call)
-    new_pairs(held_folds(set, if (is.null(data)) set$n else row_count(data, call), call))
+    new_pairs(current_rows(set, if (is.null(data)) set$n else row_count(data, call), call))
   })
   new_index_list(unlist(pairs, recursive = FALSE))
 }
@@ -36,7 +36,7 @@ as_rset <- function(folds, data) {
   check_given(c("folds", "data"), call)
   check_data_frame(data, call)
   set <- only_set(read_folds(folds, call), call)
-  held <- held_folds(set, nrow(request_data(data, set, call)), call)
+  held <- current_rows(set, nrow(request_data(data, set, call)), call)
   if (!is.null(held$plan)) {
     held$provenance$binding <- rebind(held$provenance, data, call)
   }

@@ -111,7 +111,7 @@ both_sides <- function(folds, task, call) {
     )
   }
   check_frame(set$provenance, request_data(task, set, call), call)
-  held <- held_folds(set, n, call)
+  held <- current_rows(set, n, call)
   check_trainable(held, is_fatal = TRUE, "Leave those folds out.", call)
   lapply(held[c("train", "test")], function(side) {
     rlang::set_names(lapply(side, fresh_rows), set$id)

@@ -1,6 +1,7 @@
 # The engine's making and reading of folds.
 
-# Run tables: `offsets`, `begins` and `ends`.
+# These two give a run table: for each entry, the runs of rows that it tests. Entry `i` has the runs
+# from `offsets[i] + 1` to `offsets[i + 1]` of `begins` and `ends`.
 combination_table <- function(edges, n_chosen) with_engine(cpp_combination_table(edges, n_chosen))
 
 class_table <- function(classes, n_classes) with_engine(cpp_class_table(classes, n_classes))
@@ -29,7 +30,8 @@ row_digests <- function(timeline, train, test, call) {
   with_engine(cpp_digests(timeline, train, test, report), call)
 }
 
-# R expands an index vector that it reads, for good. Reading a fresh one spares the stored one.
+# Folds store index vectors that are expanded when R first reads them, and then stay so. Reading
+# this copy instead leaves the stored one small.
 fresh_rows <- function(rows) cpp_fresh(rows)
 
 are_derived <- function(vectors) cpp_are_derived(vectors)
@@ -37,16 +39,17 @@ are_derived <- function(vectors) cpp_are_derived(vectors)
 # The first of `vectors` that holds anything but numbers of rows up to `n`, or 0.
 first_invalid <- function(vectors, n, call = NULL) with_engine(cpp_first_invalid(vectors, n), call)
 
-# Copies of the list `model`. From its element `first` on, copy `i` holds element `i` of each of
-# `columns`. Its attributes "fold" and "draft" are element `i` of `numbers` and `drafts`.
-stamp <- function(model, columns, first = 1L, numbers = NULL, drafts = NULL) {
+# Makes a copy of the list `model` for each fold, quickly. From its element `first` on, copy `i`
+# holds element `i` of each of `columns`. Its attributes "fold" and "draft" are element `i` of
+# `numbers` and `drafts`.
+copy_template <- function(model, columns, first = 1L, numbers = NULL, drafts = NULL) {
   with_engine(cpp_stamp(model, columns, first - 1L, numbers, drafts))
 }
 
-# The reverse: each item's `train` and `test` from the elements named `sides`, their `numbers` and
-# `drafts`, and the `sizes` of the stretches that share a provenance.
-# NULL unless all are lists of `class`.
-unstamp <- function(items, sides, class = NULL) {
+# The reverse. Gives each item's `train` and `test` from the elements named `sides`, their `numbers`
+# and `drafts`, and the `sizes` of the stretches of items that share a seal. NULL unless all are
+# lists of `class`.
+read_fold_fields <- function(items, sides, class = NULL) {
   with_engine(cpp_unstamp(items, sides[[1]], sides[[2]], class))
 }
 

@@ -11,7 +11,7 @@ are_valid_times <- function(labels, times) with_engine(cpp_are_valid_times(label
 # The stored values of a time column at `rows`, without its attributes.
 gather_times <- function(column, rows) with_engine(cpp_copy_times(column, as.integer(rows), FALSE))
 
-# The same, for all rows by default, in as little memory as the `clock` allows.
+# A copy of a time column at `rows`, or of all of it, as integers where they fit the `clock`.
 own_times <- function(column, clock, rows = NULL) {
   if (!is.null(column)) with_engine(cpp_copy_times(column, rows, clock != "ticks"))
 }
@@ -35,24 +35,25 @@ bar_of <- function(timeline, places) with_engine(cpp_bar_of(timeline, places))
 
 # The edge after the first `counts` bars.
 rows_in_bars <- function(timeline, counts) {
-  told_edges(timeline, with_engine(cpp_rows_in_bars(timeline, counts)))
+  report_edges(timeline, with_engine(cpp_rows_in_bars(timeline, counts)))
 }
 
 # The edge before each stored time, or with `or_at` after it.
 rows_before <- function(timeline, times, or_at = FALSE) {
-  told_edges(timeline, with_engine(cpp_rows_before(timeline, times, or_at)))
+  report_edges(timeline, with_engine(cpp_rows_before(timeline, times, or_at)))
 }
 
-# A sketch of a lazy table has to be exact wherever a scheme looks, so it listens in.
-told_edges <- function(timeline, edges) {
+# A lazy table's timeline holds only some rows, and must fetch more wherever a scheme puts an edge.
+# So it is told of every edge that is looked up.
+report_edges <- function(timeline, edges) {
   if (!is.null(timeline$lookup$on_edges)) {
     timeline$lookup$on_edges(edges)
   }
   edges
 }
 
-# Windows of `length` open at `origin + i * step`, for any whole `i` from `first`. These are the
-# last `most` of the `i` whose windows may hold a row, ascending.
+# Windows of `length` start at `origin + i * step`, for every whole `i` from `first` on. This gives
+# the last `most` of the `i` whose windows may hold a row, ascending.
 occupied_steps <- function(timeline, origin, step, length, first, most) {
   rev(with_engine(cpp_occupied_steps(timeline, origin, step, length, first, most)))
 }
@@ -70,11 +71,12 @@ checksums <- function(x, size, first = 1, last = ceiling(length(x) / size)) {
   with_engine(cpp_checksums(x, size, first, last))
 }
 
-# The `order` of unsorted labels and their `start` in it, or NULL if they have many distinct times.
+# Sorts labels by counting them, which is quick when many rows share each time. Gives their `order`
+# and the sorted `start`, or NULL if they have many distinct times.
 count_into_order <- function(labels) with_engine(cpp_count_into_order(labels))
 
-# Adds to each time the offset of its cell, in a grid of `width` that starts at `from`.
-# `add_exactly()` is given the times that have none.
-add_by_cell <- function(times, from, width, offsets, add_exactly) {
+# Adds to each time the offset of the step that it falls in, on a grid of `width` that starts at
+# `from`. Times whose step has no offset go to `add_exactly()`.
+add_on_grid <- function(times, from, width, offsets, add_exactly) {
   with_engine(cpp_add_by_cell(times, from, width, offsets, add_exactly))
 }

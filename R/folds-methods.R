@@ -60,14 +60,15 @@ NULL
   split_field(x, if (is.character(i)) i else names(x)[[i]])
 }
 
-# A split holds its seal in place of its data, and of rows that can be derived.
+# A split holds its seal in place of its data, and of rows that can be derived. This gives the real
+# value.
 split_field <- function(split, name, call = caller_env()) {
   value <- .subset2(split, name)
   if (!is.environment(value) || !name %in% c("data", "in_id", "out_id")) {
     return(fresh_rows(value))
   }
   if (name == "data") {
-    check_witness(value[["binding"]]$witness, value[["data"]], call)
+    check_sample(sample_of(value[["binding"]]), value[["data"]], call)
     return(value[["data"]])
   }
   number <- attr(split, "fold")
@@ -97,14 +98,35 @@ as.list.purgefold_split <- function(x, ...) {
   lapply(rlang::set_names(names(x)), split_field, split = x)
 }
 
-# rsample and tune read a split's rows through this, so here a frame that was sorted in place shows.
+# tune asks for the training rows' numbers, but fits on `analysis()`. Anyone else would use the
+# numbers to take rows whose follow-up is not cut.
 #' @export
-as.integer.purgefold_split <- function(x, ...) {
+as.integer.purgefold_split <- function(x, data = c("analysis", "assessment"), ...) {
   call <- current_env()
-  rows <- NextMethod()
-  provenance <- open_seal(attr(x, "provenance", exact = TRUE), call)$provenance
+  side <- match_choice(data, c("analysis", "assessment"), "data", call)
+  opened <- open_seal(seal_of(x), call)
+  if (side == "analysis" && environmentName(topenv(parent.frame())) != "tune") {
+    check_uncensored(opened, call)
+  }
+  check_split_data(NextMethod(), x, opened$provenance, call)
+}
+
+# `analysis()` and `assessment()` call this.
+#' @export
+as.data.frame.purgefold_split <- function(x, ..., data = "analysis") {
+  call <- current_env()
+  opened <- open_seal(seal_of(x), call)
+  if (!is_censoring(opened$provenance$censor) || identical(data, "assessment")) {
+    return(NextMethod())
+  }
+  match_choice(data, "analysis", "data", call)
+  censored_training(x, check_split_data(x$in_id, x, opened$provenance, call), opened, call)
+}
+
+# Gives back a split's `rows`, after checking that its frame was not sorted or edited in place.
+check_split_data <- function(rows, split, provenance, call) {
   if (!is.null(provenance$binding) && length(rows) > 0) {
-    data <- x$data
+    data <- split$data
     check_split_rows(data, provenance, call)
     check_frame(provenance, data, call, rows = c(min(rows), max(rows)))
   }
@@ -120,7 +142,7 @@ all.equal.purgefold_fold <- function(target, current, ...) {
   contents <- function(fold) {
     provenance <- open_seal(seal_of(fold), NULL)$provenance
     fields <- lapply(rlang::set_names(names(fold)), function(name) fold[[name]])
-    c(fields, provenance[c("labels", "margins", "series", "groups")])
+    c(fields, provenance[c("labels", "margins", "series", "groups", "censor")])
   }
   ours <- contents(target)
   theirs <- contents(current)

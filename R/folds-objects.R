@@ -1,6 +1,6 @@
-# From a timeline and a scheme to what the user gets: an index list, an rset or one fold of either.
+# From a timeline and a scheme to what the user gets: an index list, an rset, or one fold of either.
 
-# Runs the pipeline. `...` is more for the provenance.
+# Makes the folds of a scheme on a timeline, as a fold set. `...` is more for `new_provenance()`.
 derive_folds <- function(timeline, scheme, title, call, groups = NULL, ...) {
   plan <- new_plan(timeline, scheme, groups)
   check_counted_ends(plan, call)
@@ -29,13 +29,16 @@ derive_folds <- function(timeline, scheme, title, call, groups = NULL, ...) {
   )
 }
 
+# An rset if `data` is a data frame, and otherwise an index list. `way_out` is the advice to give if
+# a fold has no training rows.
 folds_object <- function(folds, data, way_out, call) {
   check_trainable(folds, is_fatal = is.data.frame(data), way_out, call)
   step_reporter("Storing folds", 1, length(folds$train), least = 1e5)(0)
   if (is.data.frame(data)) new_purged_rset(folds, data) else new_index_list(new_pairs(folds))
 }
 
-# One fold is of no use without training rows, whatever its form.
+# The same for one fold: an rsplit, or a pair of `train` and `test` rows. One fold is of no use
+# without training rows, so that is always an error.
 single_fold_object <- function(folds, data, way_out, call, class = "initial_split") {
   check_trainable(folds, is_fatal = TRUE, way_out, call)
   if (is.data.frame(data)) new_splits(folds, data, class = class)[[1]] else new_pairs(folds)[[1]]
@@ -48,7 +51,7 @@ new_pairs <- function(folds) {
     class = "purgefold_fold",
     provenance = seal_provenance(folds$provenance, folds$plan)
   )
-  stamp(model, list(folds$train, folds$test), 1L, folds$numbers, drafts_of(folds))
+  copy_template(model, list(folds$train, folds$test), 1L, folds$numbers, drafts_of(folds))
 }
 
 drafts_of <- function(folds) folds$plan$scheme$drafts[folds$numbers]
@@ -58,9 +61,10 @@ new_index_list <- function(pairs) {
   pairs
 }
 
-# The lists that rsample would build, made directly: its constructors expand and hash every index.
-# The seal stands in for the data and for rows that can be derived, so that neither is saved with
-# each split. `$` gives the real ones. Without purgefold, rsample stops at the seal.
+# Builds the lists that rsample would, but directly, since its constructors expand and hash every
+# index. A split holds the seal in place of its data and of any rows that can be derived, so neither
+# is saved with each split, and our `$` method gives the real values. If purgefold is not installed,
+# rsample meets the seal and stops, rather than using wrong rows.
 new_splits <- function(
   folds,
   data,
@@ -75,13 +79,14 @@ new_splits <- function(
     provenance = sealed
   )
   sides <- lapply(folds[c("train", "test")], replace, folds$is_derived, list(sealed))
-  id_frames <- stamp(tibble::new_tibble(list(id = "")), list(as.list(ids)))
-  stamp(model, c(sides, list(id_frames)), 2L, folds$numbers, drafts_of(folds))
+  id_frames <- copy_template(tibble::new_tibble(list(id = "")), list(as.list(ids)))
+  copy_template(model, c(sides, list(id_frames)), 2L, folds$numbers, drafts_of(folds))
 }
 
-# tune asks rsample for an rset's arguments, and rsample then looks up a function named after the
-# first class, with a private `get()`. Ours are not visible there unless attached. `new_rset` is a
-# name that is, with no methods of its own. test-compat-rset.R says so if rsample changes this.
+# tune asks rsample for the arguments that made an rset, and rsample then looks up a function named
+# after the rset's first class. It cannot see ours unless purgefold is attached. It can see its own
+# `new_rset()`, which has no methods, so that name goes first. test-folds-rset.R fails if rsample
+# changes this.
 rset_class <- c("new_rset", "purgefold_rset", "manual_rset", "rset")
 
 # `like` is an rset that these folds replace. They keep what tune and rsample read from it.
@@ -109,9 +114,10 @@ split_class <- function(like) {
   intersect(class(split), c("initial_split", "val_split"))
 }
 
+# A data.table can be sorted in place, so folds keep a copy of it.
 snapshot_frame <- function(data) if (inherits(data, "data.table")) rlang::duplicate(data) else data
 
-# For folds whose rows may no longer be their plan's.
+# Hashes the rows of folds that may have been edited, and notes which still match their plan.
 with_digests <- function(folds, timeline, call) {
   folds$digests <- row_digests(timeline, folds$train, folds$test, call)
   if (!is.null(folds$plan)) {
@@ -120,7 +126,7 @@ with_digests <- function(folds, timeline, call) {
   folds
 }
 
-# rsample reads an empty test set as "all other rows", purged ones included.
+# rsample would read an empty test set as "all other rows", purged ones included.
 check_resamples <- function(folds, ids, call) {
   untested <- ids[lengths(folds$test) == 0]
   if (length(untested) > 0) {

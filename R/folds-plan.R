@@ -1,4 +1,5 @@
-# What proposes each fold's test rows and candidates. Rows are given as edges.
+# A scheme says which rows each fold tests, and which are its candidates for training. It is saved
+# with the folds. Rows are given as edges, which count the rows before a place in time order.
 #
 # kind       fields                        a fold tests
 # "blocks"   a run table                   one entry of the table
@@ -7,9 +8,10 @@
 # "listed"   `drafts`, packed              the rows listed
 #
 # The run table is `offsets`, `begins` and `ends`. It follows from the `edges` of blocks and
-# `n_tested`, or from `group_runs`, the run of each group in order of first appearance. `within` is
-# a packed draft whose candidates are the only rows used. `drops_groups` says that a tested group's
-# rows are not trained on.
+# `n_tested`, or from `group_runs`, the entry that tests each group, in order of first appearance.
+# A draft is one fold's candidates and test rows, packed into integers. `within` is a draft whose
+# candidates are the only rows that inner folds may use. `drops_groups` says that a tested
+# group's rows are not trained on.
 new_scheme <- function(
   kind,
   size,
@@ -61,7 +63,8 @@ listed_scheme <- function(timeline, candidates, tests, call, drops_groups = FALS
   new_scheme("listed", length(tests), drafts = drafts, drops_groups = drops_groups)
 }
 
-# What all folds share of a scheme. Each has its own draft, and a table can be built again.
+# The part of a scheme that is saved once for all folds. Listed rows are left out, since each fold
+# carries its own, and so is a run table that can be built again from the other fields.
 shared_scheme <- function(scheme) {
   is_derived <- !is.null(scheme$edges) || !is.null(scheme$group_runs)
   scheme[c("drafts", if (is_derived) table_fields)] <- list(NULL)
@@ -83,7 +86,7 @@ new_plan <- function(timeline, scheme, groups = NULL) {
   list(timeline = timeline, scheme = scheme, codes = codes)
 }
 
-# The plan of the listed folds `numbers`, which have brought their own `drafts`.
+# Puts back into a plan the listed rows, or `drafts`, that its folds `numbers` carried.
 with_drafts <- function(plan, numbers, drafts) {
   if (identical(plan$scheme$kind, "listed") && all(lengths(drafts) > 0)) {
     plan$scheme$drafts <- replace(vector("list", plan$scheme$size), numbers, drafts)
@@ -91,7 +94,8 @@ with_drafts <- function(plan, numbers, drafts) {
   plan
 }
 
-# A scheme over some of a timeline's `rows`, as a scheme over all of them.
+# Inner folds are planned on a timeline of the outer training `rows` alone. This turns that scheme
+# into one on the whole timeline, so that they keep the outer row numbers.
 lift_scheme <- function(scheme, rows, timeline, groups, call) {
   labels <- timeline$labels
   outer_edges <- c(sort(places_of(labels, rows)) - 1L, labels$n)

@@ -77,7 +77,14 @@ folds_heading <- function(sets, n_folds, more = NULL) {
     return(title)
   }
   windows <- describe_windows(provenance$spans, timeline)
-  c(title, format_fields(c(describe_settings(timeline, label_sources(sets[[1]])), windows, more)))
+  fields <- c(
+    describe_settings(timeline, label_sources(sets[[1]])),
+    Censored = if (is_censoring(provenance$censor)) quoted_names(cut_columns(provenance$censor)),
+    windows,
+    Untested = if (!is.null(provenance$spans[["step"]])) describe_untested(sets[[1]]$plan),
+    more
+  )
+  c(title, format_fields(fields))
 }
 
 describe_windows <- function(spans, timeline) {
@@ -107,4 +114,13 @@ tested_groups <- function(sets) {
   if (!is.null(set$groups)) {
     stats::setNames(paste("tests", describe_tested(set, 50)), shorten(set$id, 12))
   }
+}
+
+# A walk stops at its last whole window, which may leave the latest rows out of every test.
+describe_untested <- function(plan) {
+  last <- max(plan$scheme$test_ends)
+  # Inner folds may use only some rows, so the rest of the data is derived as one more window.
+  plan$scheme[c("test_begins", "test_ends")] <- list(last, plan$timeline$labels$n)
+  n_rows <- length(run_pipeline(plan, NULL, 1L)$test[[1]])
+  if (n_rows > 0) paste(count_of(n_rows, "row"), "after the last window")
 }

@@ -7,6 +7,7 @@
 # spans        the spans of their windows, by argument
 # series, groups  each row's, in the user's order; `series` may be FALSE
 # binding      see `new_binding()`
+# censor       see `new_censor()`
 new_provenance <- function(
   title,
   size,
@@ -18,21 +19,10 @@ new_provenance <- function(
   spans = NULL,
   series = NULL,
   groups = NULL,
-  binding = NULL
+  binding = NULL,
+  censor = NULL
 ) {
-  list(
-    title = title,
-    size = size,
-    n = n,
-    labels = labels,
-    margins = margins,
-    scheme = scheme,
-    ids = ids,
-    spans = spans,
-    series = series,
-    groups = groups,
-    binding = binding
-  )
+  mget(names(formals()))
 }
 
 fold_ids <- function(provenance, numbers) {
@@ -46,27 +36,28 @@ default_ids <- function(size, numbers = seq_len(size)) {
 window_names <- c(train = "Train", test = "Test", step = "Step", test_size = "Test")
 
 # Checks a saved provenance as far as R reads it. The engine checks the rest.
-is_whole_provenance <- function(x) {
+is_valid_provenance <- function(x) {
   is_made <- !is.null(x$labels)
   all(
     is_number(x$size),
     rlang::is_string(x$title),
     is.null(x$ids) || (is.character(x$ids) && length(x$ids) == x$size),
     is.null(x$n) || (is.integer(x$n) && x$n > 0),
-    !is_made || is_whole_labels(x$labels, x$n),
-    !is_made || is_whole_margins(x$margins),
-    !is_made || is_whole_scheme(x$scheme, x),
-    is.null(x$groups) || (is_summable(x$groups) && length(x$groups) == x$n),
-    is.null(x$series) || isFALSE(x$series) || (is_summable(x$series) && length(x$series) == x$n),
-    is.null(x$binding) || is_whole_binding(x$binding),
-    vapply(x$spans, is_whole_span, NA),
+    !is_made || is_valid_labels(x$labels, x$n),
+    !is_made || is_valid_margins(x$margins),
+    !is_made || is_valid_scheme(x$scheme, x),
+    is.null(x$groups) || (can_checksum(x$groups) && length(x$groups) == x$n),
+    is.null(x$series) || isFALSE(x$series) || (can_checksum(x$series) && length(x$series) == x$n),
+    is.null(x$binding) || is_valid_binding(x$binding),
+    is_valid_censor(x$censor, x$margins),
+    vapply(x$spans, is_valid_span, NA),
     names(x$spans) %in% names(window_names)
   )
 }
 
 has_fields <- function(x, model) is.list(x) && setequal(names(x), names(model))
 
-is_whole_labels <- function(labels, n) {
+is_valid_labels <- function(labels, n) {
   type <- labels$type
   all(
     has_fields(labels, new_labels(1L)),
@@ -79,26 +70,26 @@ is_whole_labels <- function(labels, n) {
     rlang::is_string(type$kind),
     identical(time_kind(restore_times(0, type)), sub("row", "number", type$kind)),
     is.null(labels$start) == (type$kind == "row"),
-    is_whole_extent(labels$horizon),
+    is_valid_extent(labels$horizon),
     is.null(labels$order) || first_invalid(list(labels$order), n) == 0
   )
 }
 
-is_whole_margins <- function(margins) {
-  is_whole_extent(margins$purge) &&
-    is_whole_extent(margins$embargo) &&
+is_valid_margins <- function(margins) {
+  is_valid_extent(margins$purge) &&
+    is_valid_extent(margins$embargo) &&
     rlang::is_bool(margins$follows_purge)
 }
 
-is_whole_extent <- function(extent) {
+is_valid_extent <- function(extent) {
   has_fields(extent, no_extent) &&
     is_number(extent$bars) &&
     is_number(extent$length) &&
     rlang::is_bool(extent$is_counted) &&
-    (is.null(extent$span) || is_whole_span(extent$span))
+    (is.null(extent$span) || is_valid_span(extent$span))
 }
 
-is_whole_scheme <- function(scheme, provenance) {
+is_valid_scheme <- function(scheme, provenance) {
   edges <- scheme$edges
   runs <- scheme$group_runs
   n_blocks <- length(edges) - 1
@@ -115,13 +106,13 @@ is_whole_scheme <- function(scheme, provenance) {
   )
 }
 
-is_whole_binding <- function(binding) {
+is_valid_binding <- function(binding) {
   is_names <- function(x) is.null(x) || is.character(x)
   is_source <- function(x) has_fields(x, new_source()) && is_names(x$column) && is_names(x$reads)
   has_fields(binding, new_binding()) && all(vapply(binding$sources, is_source, NA))
 }
 
-is_whole_span <- function(span) {
+is_valid_span <- function(span) {
   is_time <- identical(span$kind, "time")
   amounts <- span[c("amount", if (is_time) c("months", "days", "seconds"))]
   rlang::is_string(span$kind, c("bars", "share", "own", "time", "column")) &&
@@ -130,4 +121,16 @@ is_whole_span <- function(span) {
       unlist(amounts) >= 0,
       !is_time || rlang::is_string(span$text)
     )
+}
+
+is_valid_censor <- function(censor, margins) {
+  if (!is_censoring(censor)) {
+    return(is.null(margins$cutoffs) && (is.null(censor) || isFALSE(censor)))
+  }
+  has_fields(censor, formals(new_censor)) &&
+    is.character(cut_columns(censor)) &&
+    length(censor$columns) %in% 1:2 &&
+    is_number(censor$unit) &&
+    isTRUE(censor$no_event %in% 0:1) &&
+    is_valid_extent(margins$cutoffs)
 }

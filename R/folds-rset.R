@@ -1,6 +1,7 @@
 # rsample's own versions of these methods compare splits by value, which expands every index.
 
-# `x` as an rset like `to` if it still has exactly its folds, in any order; else a tibble.
+# Gives `x` the attributes of the rset `to` if it still has exactly those folds, in any order.
+# Otherwise it becomes a tibble.
 reconstruct_rset <- function(x, to) {
   if (!is.data.frame(x)) {
     return(x)

@@ -1,14 +1,16 @@
-# How folds hold their provenance: sealed in an environment, so that they all share one copy, in
-# memory and on disk. Besides the provenance it holds:
+# How folds are saved. Their provenance is kept in an environment, the seal, because R saves an
+# environment once however many folds refer to it. Besides the provenance, a seal holds:
 #
 # format   the saved format
 # data     for splits, their data frame
 # in_data  the columns of that frame which stand in for times, series and groups, by argument
-# bare     a pocket with the same seal less the data, once one is needed
-# opened   a pocket with the whole provenance and its plan, which is filled again after loading
+# bare     an unsaved cache of the same seal without the data, once one is needed
+# opened   an unsaved cache of the whole provenance and its plan
 
-saved_format <- 2L
+saved_format <- 3L
 
+# Puts a provenance into its environment. Columns of `data` that hold the labels' times, series or
+# groups are not stored a second time.
 seal_provenance <- function(provenance, plan, data = NULL, is_split = !is.null(data)) {
   in_data <- if (!is.null(data)) columns_in_data(provenance, data)
   fields <- c(
@@ -21,7 +23,7 @@ seal_provenance <- function(provenance, plan, data = NULL, is_split = !is.null(d
   sealed
 }
 
-# All splits that give up their data share one such seal, as they shared the first.
+# A seal for splits whose data was replaced. It is made once, so that those splits still share one.
 seal_without_data <- function(sealed) {
   if (is.null(cached_value(sealed[["bare"]]))) {
     opened <- open_seal(sealed, NULL)
@@ -30,15 +32,17 @@ seal_without_data <- function(sealed) {
   cached_value(sealed$bare)
 }
 
+# Keeps a seal's provenance and plan in memory, so that they are rebuilt only once after loading.
 keep_opened <- function(sealed, provenance, plan) {
   opened <- list(provenance = provenance, plan = plan, sealed = sealed)
-  # Format 1 is locked.
+  # Seals of format 1 are locked, so they are read again each time.
   if (!environmentIsLocked(sealed)) {
     sealed$opened <- unsaved_cache(opened)
   }
   opened
 }
 
+# The columns of `data` from which the labels can be read again, named by their argument.
 columns_in_data <- function(provenance, data) {
   columns <- unlist(lapply(provenance$binding$sources, `[[`, "column"))
   is_held <- function(arg) {
@@ -66,6 +70,7 @@ without_columns <- function(provenance, args) {
   provenance
 }
 
+# The reverse of `without_columns()`: reads the labels from the saved frame again.
 with_columns <- function(provenance, in_data, data, call) {
   column <- function(arg) {
     name <- in_data[[arg]]
@@ -88,12 +93,13 @@ with_columns <- function(provenance, in_data, data, call) {
   provenance
 }
 
-# Format 1 has another name for it.
+# A fold's seal. In format 1 the attribute was called "recipe".
 seal_of <- function(fold) {
   attr(fold, "provenance", exact = TRUE) %||% attr(fold, "recipe", exact = TRUE)
 }
 
-# A fold's `provenance` and `plan`. NULL for a fold made elsewhere.
+# A fold's `provenance` and `plan`, migrated and checked if they were saved. NULL for a fold that
+# was made elsewhere.
 open_seal <- function(sealed, call) {
   if (is.null(sealed)) {
     return(NULL)
@@ -130,10 +136,14 @@ open_seal <- function(sealed, call) {
   keep_opened(sealed, provenance, plan)
 }
 
+# A saved seal may be damaged in any way, so every failure to read it becomes one error.
 read_provenance <- function(fields, call) {
   read <- function() {
     if (fields$format == 1) {
       fields <- from_format_1(fields)
+    }
+    if (fields$format == 2) {
+      fields <- from_format_2(fields)
     }
     provenance <- do.call(
       new_provenance,
@@ -143,7 +153,7 @@ read_provenance <- function(fields, call) {
     if (length(fields[["in_data"]]) > 0) {
       provenance <- with_columns(provenance, fields$in_data, fields$data, call)
     }
-    if (isTRUE(is_whole_provenance(provenance))) provenance
+    if (isTRUE(is_valid_provenance(provenance))) provenance
   }
   provenance <- tryCatch(read(), error = function(error) {
     if (inherits(error, "purgefold_error")) stop(error)
@@ -151,7 +161,8 @@ read_provenance <- function(fields, call) {
   provenance %||% stop_damaged("a part of their record is missing", call)
 }
 
-# Its labels held the margins too, and its records lacked the fields that were NULL.
+# In format 1 the labels also held the purge and the embargo, and fields that were NULL were left
+# out.
 from_format_1 <- function(fields) {
   old <- fields[["labels"]]
   if (is.null(old)) {
@@ -184,3 +195,11 @@ is_same_seal <- function(a, b) {
 }
 
 saved_fields <- function(sealed) mget(setdiff(ls(sealed), "bare"), sealed)
+
+# Format 2 had no censoring, so its margins lack the cutoffs.
+from_format_2 <- function(fields) {
+  if (!is.null(fields[["margins"]])) {
+    fields$margins["cutoffs"] <- list(NULL)
+  }
+  fields
+}

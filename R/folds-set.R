@@ -20,6 +20,8 @@
 # timeline        their labels, purge and embargo
 # series, groups  each row's, in the user's order; `series` may be FALSE
 # binding         the columns that those came from
+# meets_frame     whether they are judged on a data frame, their own or one that was given
+# censor          what folds made from this set do with labels that run into their test rows
 # outcome         what `read_outcome()` gives
 new_fold_set <- function(
   train,
@@ -40,6 +42,8 @@ new_fold_set <- function(
   series = NULL,
   groups = NULL,
   binding = NULL,
+  meets_frame = FALSE,
+  censor = NULL,
   outcome = NULL
 ) {
   mget(names(formals()))
@@ -64,7 +68,8 @@ source_names <- function(sources, series = NULL) {
   names
 }
 
-# Checks every row number against `n` rows, and writes out "all other rows".
+# Checks every row number against `n` rows, and writes out each side that stands for "all other
+# rows".
 complete_rows <- function(set, n, call) {
   for (side in c("test", "train")) {
     given <- which(lengths(set[[side]]) > 0)
@@ -99,7 +104,7 @@ slice_set <- function(set, i) {
   set
 }
 
-# The folds at positions `i`, counted through all fold sets.
+# The folds at positions `i`, counted through all the sets.
 slice_sets <- function(sets, i) {
   sizes <- set_sizes(sets)
   offsets <- cumsum(sizes) - sizes
@@ -114,7 +119,7 @@ slice_sets <- function(sets, i) {
 
 set_sizes <- function(sets) vapply(sets, function(set) length(set$id), 1L)
 
-# For functions whose result has one set of rows.
+# The one set of `sets`, for functions that cannot mix folds of different data.
 only_set <- function(sets, call) {
   if (length(sets) > 1) {
     stop_input(
@@ -143,8 +148,9 @@ bind_set_tables <- function(frames, call) {
   )
 }
 
-# A fold set's folds as they now are, for `n` rows.
-held_folds <- function(set, n, call) {
+# A set with its rows as they now are, sorted, for handing on as row numbers of `n` rows.
+current_rows <- function(set, n, call) {
+  check_uncensored(set, call)
   set <- complete_rows(set, n, call)
   provenance <- set$provenance
   numbers <- set$numbers

@@ -1,8 +1,9 @@
 # Folds that are left with no training rows, or next to none.
 
-# A fold is starved if the purge and the embargo leave less than this share of its candidates.
+# A fold gets a warning if the purge and the embargo leave less than this share of its candidates.
 least_kept_share <- 0.05
 
+# Stops or warns if a fold has no training rows, and warns if it has hardly any.
 check_trainable <- function(folds, is_fatal, way_out, call) {
   is_short <- lengths(folds$train) == 0 | (folds$kept %||% 1) < least_kept_share
   if (!any(is_short)) {

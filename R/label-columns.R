@@ -60,7 +60,7 @@ eval_column <- function(quosure, data, arg, call) {
   value
 }
 
-# `frame$typo` is NULL, which would pass for "no labels" and leak.
+# A mistyped `frame$typo` is NULL, which would pass for an argument left out, and leak.
 check_not_mistyped <- function(quosure, arg, call) {
   code <- rlang::quo_get_expr(quosure)
   if (
@@ -119,8 +119,8 @@ check_index_order <- function(data, call) {
   }
 }
 
-# A label request's columns, in the user's order. `starts` and `ends` come from `read_times()`.
-# `sources` has a `new_source()` for each argument that was given.
+# The values of a request's columns, in the user's order. `starts` and `ends` come from
+# `read_times()`. `sources` has a `new_source()` for each argument that was given.
 new_columns <- function(
   starts = NULL,
   ends = NULL,
@@ -131,8 +131,8 @@ new_columns <- function(
   list(starts = starts, ends = ends, series = series, groups = groups, sources = sources)
 }
 
-# Where an argument's values came from: its `code`, the `column` that it is, and the columns that
-# it `reads`.
+# Where an argument's values came from: its `code`, the `column` of the data that it is, if it is
+# one, and all the columns that it `reads`.
 new_source <- function(code = NULL, column = NULL, reads = column) {
   list(code = code, column = column, reads = reads)
 }
@@ -145,7 +145,7 @@ source_of <- function(quosure, value, data) {
     quote(.row)
   }
   if (!is.data.frame(data)) {
-    return(new_source(code))
+    return(new_source(code, reads = names(borrowed_columns(quosure, NROW(value)))))
   }
   reads <- intersect(names_in(code), names(data))
   column <- Find(
@@ -155,7 +155,7 @@ source_of <- function(quosure, value, data) {
   new_source(code, column, column %||% reads)
 }
 
-# `.data[["end"]]` names a column too.
+# The names in an expression that may be columns. Strings count too, for `.data[["end"]]`.
 names_in <- function(code) {
   if (is.call(code)) {
     unlist(lapply(as.list(code)[-1], names_in))
@@ -172,7 +172,8 @@ index_source <- function(data, columns = NULL) {
   }
 }
 
-# With `uses_index`, what an xts, zoo, ts or tsibble carries stands in for what is not given.
+# Evaluates a request's columns in `data`. With `uses_index`, an xts, zoo, ts or tsibble supplies
+# the times and the series that the request leaves out.
 read_columns <- function(request, data, call, uses_index = TRUE) {
   values <- list()
   sources <- list()
@@ -246,3 +247,32 @@ named_columns <- function(quosure, data) {
   is_listed <- is.character(names) && length(names) <= ncol(data) && all(names %in% names(data))
   if (is_listed) unname(names)
 }
+
+survival_columns <- function(data) names(Filter(function(x) inherits(x, "Surv"), as.list(data)))
+
+# The columns of `n` rows that an expression such as `frame$end + 1` takes from a data frame, by
+# name. A lone `frame$end` is left out, since the folds hold its very values.
+borrowed_columns <- function(quosure, n) {
+  search <- function(code) {
+    name <- column_named_by(code)
+    frame <- if (!is.null(name) && is.symbol(code[[2]])) {
+      get0(as.character(code[[2]]), rlang::quo_get_env(quosure))
+    }
+    if (is.data.frame(frame) && nrow(frame) == n && name %in% names(frame)) {
+      .subset(frame, name)
+    } else if (is.call(code)) {
+      do.call(c, lapply(unname(Filter(is.call, as.list(code)[-1])), search))
+    }
+  }
+  code <- if (!is.null(quosure)) rlang::quo_get_expr(quosure)
+  if (is.call(code) && is.null(column_named_by(code))) search(code)
+}
+
+# "day" for `frame$day` or `frame[["day"]]`.
+column_named_by <- function(code) {
+  if (rlang::is_call(code, "$") || (rlang::is_call(code, "[[") && rlang::is_string(code[[3]]))) {
+    as.character(code[[3]])
+  }
+}
+
+source_columns <- function(sources) unique(unlist(lapply(sources, `[[`, "reads"), use.names = FALSE))

@@ -1,6 +1,7 @@
 # How labels and spans were read, in words. Users' text is never a cli template here.
 
-# `sources` names each argument's column or code. `n_rows` is for a timeline that leaves rows out.
+# The lines that say what folds were judged by. `sources` has each argument's column or code as
+# text. `n_rows` is for a lazy table, whose timeline leaves rows out.
 describe_settings <- function(timeline, sources = list(), n_rows = timeline$labels$n) {
   margins <- timeline$margins
   embargo <- describe_extent(margins$embargo, timeline)
@@ -42,7 +43,7 @@ describe_counts <- function(timeline, series, n_rows) {
   }
 }
 
-# A series' own bars are further apart than the shared ones, by an amount that varies.
+# A count of a series' own bars has no fixed length in time, so only the count is given.
 describe_extent <- function(extent, timeline, if_zero = "none") {
   if (extent$is_counted) {
     count_of(extent$span$amount, "bar")
@@ -70,7 +71,7 @@ describe_labels <- function(timeline, source) {
   }
 }
 
-# In bars and in time. Whichever the span does not fix is an average over the data.
+# A span in bars and in time. Whichever of the two it does not fix is an average over the data.
 describe_span <- function(span, timeline, if_zero = "none", rounded = FALSE) {
   if (is.null(span) || span$amount == 0) {
     return(if_zero)

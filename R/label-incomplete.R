@@ -8,8 +8,7 @@ missing_argument_help <- list(
   test = '{.arg test} is the length of each test window: bars, a share, or a time such as
           {.code "1 month"}.',
   groups = "{.arg groups} says whose rows stay together, such as each patient's.",
-  prediction_times = "{.arg prediction_times} says when each prediction is made. A data frame must
-                      name its times: write {.code .row} if its rows are in time order.",
+  prediction_times = "{.arg prediction_times} says when each prediction is made.",
   label_end = "{.arg evaluation_times} says when each outcome is known, or {.arg horizon} how long
                that takes. Without one there is nothing to purge by. Write
                {.code {purge_arg} = 0} if each is known at its prediction time.",
@@ -40,7 +39,7 @@ stop_incomplete_call.default <- function(data, request, call, lacking = characte
   if (!is.null(starts)) {
     has_end <- !is.null(columns$ends) || !is.null(request$horizon)
     if (!has_end && is.null(request$purge)) {
-      examples <- c(examples, likely_label_end(data, starts))
+      examples <- c(examples, likely_label_end(data, starts, takes_argument(call, "censor")))
     }
     count <- if (is.null(columns$ends)) request$horizon %||% request$purge
     is_counting <- is_count(count) || is.numeric(examples[["horizon"]])
@@ -48,7 +47,7 @@ stop_incomplete_call.default <- function(data, request, call, lacking = characte
       examples$series <- likely_series(data, starts)
     }
   }
-  if (is.data.frame(data) && "time_blocks" %in% rlang::fn_fmls_names(rlang::frame_fn(call))) {
+  if (is.data.frame(data) && takes_argument(call, "time_blocks")) {
     examples <- likely_groups(examples, data, columns$groups, starts, call)
   }
   stop_missing_arguments(examples, request, call)
@@ -66,22 +65,24 @@ stop_missing_arguments <- function(examples, request, call) {
   kinds <- intersect(kinds, names(missing_argument_help))
   arguments <- sub("label_end", "evaluation_times` or `horizon", paste0("`", kinds, "`"))
   purge_arg <- request$purge_arg
-  code <- completed_call(call, examples)
-  stop_input(
+  message <- cli::format_message(c(
     "This call needs {arguments}.",
     rlang::set_names(unlist(missing_argument_help[kinds]), rep("i", length(kinds))),
+    i = if (identical(examples[["prediction_times"]], quote(.row))) {
+      "No column holds dates. {.code .row} says that the rows are in time order."
+    },
     ">" = if (is.null(examples[["horizon"]])) {
       "Check that this says what you mean, and run it:"
     } else {
       "Put your own outcome's horizon in this, since one that is too short leaks, and run it:"
-    },
-    " " = "{code}",
-    call = call
-  )
+    }
+  ))
+  # cli would wrap the code in the middle of a string, so it is added after the formatting.
+  message <- paste0(message, "\n  ", completed_call(call, examples))
+  rlang::abort(message, input_class, call = call, use_cli_format = FALSE)
 }
 
-# The user's call with more arguments, as text. Spaces that cli must not break, as those inside a
-# string, are made non-breaking, and cli prints them as plain ones.
+# The user's call with more arguments, as text.
 completed_call <- function(call, examples) {
   code <- rlang::frame_call(call)
   if (!is.language(code[[1]])) {
@@ -91,11 +92,10 @@ completed_call <- function(call, examples) {
   is_data <- function(x) !is.language(x) && length(x) > 1 || is.data.frame(x)
   code[which(vapply(as.list(code), is_data, NA))] <- list(quote(data))
   code <- rlang::call_modify(code, !!!examples)
-  text <- paste(trimws(deparse(code, width.cutoff = 500L)), collapse = " ")
-  gsub("(?<!,) ", "\u00a0", text, perl = TRUE)
+  paste(trimws(deparse(code, width.cutoff = 500L)), collapse = " ")
 }
 
-is_time_column <- function(column) {
+holds_times <- function(column) {
   inherits(column, setdiff(time_classes, "difftime")) || is_iso_text(column)
 }
 
@@ -104,7 +104,7 @@ time_columns <- function(data) {
   read <- function(column) {
     tryCatch(read_times(column, "", NULL), purgefold_error = function(error) NULL)
   }
-  compact(lapply(Filter(is_time_column, as.list(data)), read))
+  compact(lapply(Filter(holds_times, as.list(data)), read))
 }
 
 # The first column of times, or else of numbers that are named like times.
@@ -115,7 +115,7 @@ likely_times <- function(data) {
 }
 
 # A column of times that are never before the `starts`, or else a horizon in a unit that fits them.
-likely_label_end <- function(data, starts) {
+likely_label_end <- function(data, starts, can_censor = FALSE) {
   is_later <- function(times) {
     later <- if (times$type$kind == starts$type$kind) {
       time_between(bare(starts$values), bare(times$values), starts$type)
@@ -124,10 +124,10 @@ likely_label_end <- function(data, starts) {
   }
   ends <- if (is.data.frame(data)) names(Filter(is_later, time_columns(data)))
   if (length(ends) > 0) {
-    followed <- names(Filter(function(column) inherits(column, "Surv"), as.list(data)))
+    followed <- survival_columns(data)
     return(compact(list(
       evaluation_times = rlang::sym(ends[[1]]),
-      censor = if (length(followed) > 0) rlang::sym(followed[[1]])
+      censor = if (length(followed) > 0 && can_censor) rlang::sym(followed[[1]])
     )))
   }
   list(horizon = switch(starts$type$kind, date = "5 days", datetime = "1 hour", 1))
@@ -138,7 +138,7 @@ are_one_series <- function(starts, call) {
 }
 
 id_columns <- function(data) {
-  is_id <- function(x) (is.character(x) || is.factor(x) || is.integer(x)) && !is_time_column(x)
+  is_id <- function(x) (is.character(x) || is.factor(x) || is.integer(x)) && !holds_times(x)
   Filter(function(x) is_id(x) && !anyNA(x) && anyDuplicated(x) > 0, as.list(data))
 }
 
@@ -179,3 +179,5 @@ likely_groups <- function(examples, data, groups, starts, call) {
 stop_unnamed_times <- function(data, call) {
   stop_missing_arguments(list(prediction_times = likely_times(data)), new_request(), call)
 }
+
+takes_argument <- function(call, arg) arg %in% rlang::fn_fmls_names(rlang::frame_fn(call))

@@ -19,8 +19,9 @@ new_labels <- function(n, type = row_type, start = NULL, horizon = no_extent, or
   )
 }
 
-# How far a `span` reaches on these times: so many `bars`, a `length` of stored time, or each
-# row's `ends`, which with `is_counted` are the times of bars. Without a span, none was given.
+# How far a `span` reaches on these times, in one of three forms: a number of `bars`, a `length` of
+# stored time, or the time at which it `ends` for each row. `is_counted` says that those ends came
+# from counting bars. `span` is NULL if none was given.
 new_extent <- function(span = NULL, bars = 0L, length = 0, ends = NULL, is_counted = FALSE) {
   list(span = span, bars = bars, length = length, ends = ends, is_counted = is_counted)
 }
@@ -59,7 +60,8 @@ unsorted_labels <- function(n, starts, ends, call) {
   new_labels(n, starts$type, starts$values, new_extent(new_span("column", 1), ends = ends$values))
 }
 
-# Right only once the rows are sorted, which puts the largest time at an end.
+# How far apart two numbers may be and still be one time. It looks only at the first and last row,
+# where the largest time is once the rows are sorted.
 tolerance_of <- function(start) {
   tolerance <- 8 * .Machine$double.eps * max(abs(gather_times(start, c(1L, length(start)))))
   # Below a half, the tolerance cannot join two whole numbers.
@@ -142,8 +144,7 @@ stored_starts <- function(labels, places) {
 
 start_times <- function(labels, places) restore_times(stored_starts(labels, places), labels$type)
 
-# The `starts` and `ends` that were given for these labels, in the user's order, as `read_times()`
-# gives them.
+# The `starts` and `ends` of the user's `rows`, in the form that `read_times()` gives.
 given_times <- function(labels, rows = seq_len(labels$n)) {
   places <- places_of(labels, rows)
   read <- function(column) {

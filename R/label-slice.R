@@ -19,7 +19,7 @@ resolve_by_row <- function(timeline, call) {
     ends <- shift_column(embargo_origins(timeline), embargo$span, labels$type, call)
     embargo <- new_extent(embargo$span, ends = ends)
   }
-  revive_timeline(labels, new_margins(purge, embargo, margins$follows_purge), call)
+  revive_timeline(labels, new_margins(purge, embargo, margins$follows_purge, margins$cutoffs), call)
 }
 
 # The timeline of the user's `rows`, in that order, from one that is resolved by row.
@@ -41,7 +41,8 @@ slice_timeline <- function(timeline, rows, call) {
     new_margins(
       slice_extent(margins$purge, places),
       slice_extent(margins$embargo, places),
-      margins$follows_purge
+      margins$follows_purge,
+      slice_extent(margins$cutoffs, places)
     ),
     call
   )

@@ -17,16 +17,21 @@ new_timeline <- function(labels, scan, margins = no_margins) {
   with_margin_lookup(list(labels = labels, margins = margins, lookup = lookup, bars = scan$bars))
 }
 
-# What is excluded around a test row, beyond its label: two extents, and whether the embargo
-# starts where the purge ends.
-new_margins <- function(purge = no_extent, embargo = no_extent, follows_purge = TRUE) {
-  list(purge = purge, embargo = embargo, follows_purge = follows_purge)
+# What is excluded around a test row, beyond its label.
+#
+# purge, embargo  extents
+# follows_purge   whether the embargo starts where the purge ends
+# cutoffs         NULL, unless labels that run into a later test row are cut instead of purged.
+#                 Then it is an extent, whose `ends` are what `cutoff_times()` gives
+new_margins <- function(purge = no_extent, embargo = no_extent, follows_purge = TRUE, cutoffs = NULL) {
+  list(purge = purge, embargo = embargo, follows_purge = follows_purge, cutoffs = cutoffs)
 }
 
 no_margins <- new_margins()
 
-# `starts` and `ends` come from `read_times()`, and `horizon` is a span. `is_kept` says that folds
-# will go on reading the times after this call.
+# Checks and sorts the labels of `n` rows. `starts` and `ends` come from `read_times()`, and
+# `horizon` is a span. `is_kept` says that folds will hold the timeline after this call, so it needs
+# its own copy of the times.
 build_timeline <- function(n, starts = NULL, ends = NULL, horizon = NULL, call, is_kept = FALSE) {
   labels <- unsorted_labels(n, starts, ends, call)
   scan <- scan_labels(labels, call)
@@ -45,7 +50,7 @@ build_timeline <- function(n, starts = NULL, ends = NULL, horizon = NULL, call, 
   if (is.null(horizon)) timeline else with_horizon(timeline, horizon, call)
 }
 
-# The timeline of labels and margins that folds remember.
+# Builds the lookup tables again for labels and margins that are already sorted and checked.
 revive_timeline <- function(labels, margins, call) {
   scan <- scan_labels(labels, call)
   if (!scan$is_sorted || length(scan$faults) > 0) {
@@ -54,8 +59,10 @@ revive_timeline <- function(labels, margins, call) {
   new_timeline(labels, scan, margins)
 }
 
-# `origins()` gives each row's time to add a calendar span to. `codes` has each place's series, and
-# is read only for a count.
+# Works out how far a span reaches on these times. A calendar span is added to each of the times
+# that `origins()` gives, and `by_row` asks for that of any duration. A count steps through the
+# series in `codes`, from each row's own bar, or with `from_reach` from the last bar that its label
+# reaches.
 span_extent <- function(span, timeline, arg, origins, codes, from_reach, call, by_row = FALSE) {
   if (is_counted(span)) {
     bars <- as.integer(min(span_bars(span, timeline), max_rows))
@@ -107,7 +114,7 @@ with_horizon <- function(timeline, span, call, codes = NULL) {
   new_timeline(labels, scan)
 }
 
-# Sets the purge and the embargo, from `new_request()`. What it leaves out is none.
+# Sets the purge and the embargo that a request gives. What it leaves out is none.
 with_margins <- function(timeline, request, call, codes = NULL) {
   timeline$margins <- no_margins
   if (!is.null(request$purge)) {
@@ -130,6 +137,7 @@ with_embargo <- function(timeline, span, follows_purge, codes, call) {
   with_margin_lookup(timeline)
 }
 
+# Margins that are given row by row need lookup tables of their own.
 with_margin_lookup <- function(timeline) {
   margins <- timeline$margins
   is_by_row <- !is.null(margins$purge$ends) || !is.null(margins$embargo$ends)
@@ -144,7 +152,7 @@ with_margin_lookup <- function(timeline) {
   timeline
 }
 
-# Warns of a share in `request` that removes nothing.
+# Warns if the purge or the embargo is a share so small that it comes to no bars.
 check_shares <- function(timeline, request, call) {
   check <- function(span, arg) {
     if (is.null(span) || span$kind != "share" || span_bars(span, timeline) > 0) {

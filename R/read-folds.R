@@ -1,4 +1,4 @@
-# Any resampling object becomes a list of parts, here only.
+# Reads any resampling object into a list of fold sets. Nothing else looks inside one.
 
 read_folds <- function(folds, call, data = NULL) UseMethod("read_folds")
 
@@ -40,7 +40,8 @@ is_pair <- function(x) {
     !is.list(.subset2(x, "train"))
 }
 
-# Whatever else a pair holds could be rows that the verdict would then leave out.
+# A pair that also holds other folds, or rows under another name, is refused. The audit would leave
+# those out, and its verdict would seem to cover them.
 check_pair <- function(pair, call) {
   sides <- names(pair) %in% c("train", "test")
   others <- .subset(pair, !sides)
@@ -101,9 +102,9 @@ read_list <- function(folds, call) {
   )
 }
 
-# Of `items`, whose `fields` `unstamp()` gave, those at `i`. They share a provenance. `...` is more
-# for the fold set.
-read_stamped <- function(items, fields, i, ids, call, ...) {
+# The fold set of the `items` at positions `i`, which share a provenance. `fields` is what
+# `read_fold_fields()` gave for all items, and `...` is more for `new_fold_set()`.
+read_shared_set <- function(items, fields, i, ids, call, ...) {
   opened <- open_seal(seal_of(items[[i[[1]]]]), call)
   provenance <- opened$provenance
   numbers <- if (!is.null(provenance)) fields$numbers[i]
@@ -116,7 +117,8 @@ read_stamped <- function(items, fields, i, ids, call, ...) {
   new_fold_set(fields$train[i], fields$test[i], id, NULL, provenance, numbers, plan, ...)
 }
 
-# Which stretch of `items` each is in. Those in one stretch share a provenance, or copies of one.
+# Numbers the stretches of neighbouring `items` that were made by one call. Folds that come back
+# from workers have copies of one seal, which count as the same.
 provenance_stretches <- function(items, fields) {
   firsts <- cumsum(fields$sizes) - fields$sizes + 1L
   seals <- lapply(items[firsts], seal_of)
@@ -125,13 +127,13 @@ provenance_stretches <- function(items, fields) {
 }
 
 read_pairs <- function(pairs, call) {
-  fields <- unstamp(pairs, c("train", "test")) %||%
+  fields <- read_fold_fields(pairs, c("train", "test")) %||%
     stop_damaged("a fold is not a list", call)
   for (pair in pairs[is.na(fields$numbers)]) {
     check_pair(pair, call)
   }
   sizes <- vctrs::vec_run_sizes(provenance_stretches(pairs, fields))
-  lapply(stretches(sizes), function(i) read_stamped(pairs, fields, i, names(pairs), call))
+  lapply(stretches(sizes), function(i) read_shared_set(pairs, fields, i, names(pairs), call))
 }
 
 rset_keys <- function(rset) lapply(.subset(rset, grep("^id[1-9]?$", names(rset))), as.character)
@@ -174,7 +176,7 @@ read_workflow_set <- function(set, call) {
 
 read_splits <- function(splits, ids, call, keys = NULL, inner = NULL) {
   loadNamespace("rsample")
-  fields <- if (is.list(splits)) unstamp(splits, c("in_id", "out_id"), "rsplit")
+  fields <- if (is.list(splits)) read_fold_fields(splits, c("in_id", "out_id"), "rsplit")
   if (is.null(fields)) {
     stop_not_folds(splits, call)
   }
@@ -187,7 +189,7 @@ read_splits <- function(splits, ids, call, keys = NULL, inner = NULL) {
   sizes <- vctrs::vec_run_sizes(provenance_stretches(splits, fields) + cumsum(is_new_data))
   lapply(stretches(sizes), function(i) {
     data <- plain_data(splits[[i[[1]]]])
-    set <- read_stamped(
+    set <- read_shared_set(
       splits,
       fields,
       i,
@@ -214,7 +216,7 @@ check_split_rows <- function(data, provenance, call) {
   }
 }
 
-# Puts the rows in where a split holds its seal instead.
+# Derives the rows of the splits that hold their seal in place of them.
 with_derived_rows <- function(set, call) {
   is_sealed <- lapply(set[c("train", "test")], vapply, is.environment, NA)
   if (any(unlist(is_sealed))) {
@@ -242,11 +244,10 @@ without_weights <- function(split) {
 # Folds made from a split must not inherit the weights of all rows, which test labels have shaped.
 plain_data <- function(split) without_weights(split)$data
 
-# `workflow` is NULL if tune did not save it. `candidate` has a value for each tuned parameter.
-new_saved_workflow <- function(workflow, candidate) list(workflow = workflow, candidate = candidate)
-
+# The `workflow` of tune results, or NULL if it was not saved, and a `candidate` with a value for
+# each tuned parameter.
 saved_workflow <- function(results, workflow = NULL) {
   workflow <- workflow %||% attr(results, "workflow") %||% .subset2(results, ".workflow")[[1]]
   tried <- Find(NROW, .subset2(results, ".metrics"))
-  new_saved_workflow(if (inherits(workflow, "workflow")) workflow, utils::head(tried, 1))
+  list(workflow = if (inherits(workflow, "workflow")) workflow, candidate = utils::head(tried, 1))
 }

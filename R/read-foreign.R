@@ -1,4 +1,4 @@
-# The folds of caret, xgboost and mlr3 as parts, with the rows that those packages really use.
+# The folds of caret, xgboost and mlr3, with the rows that those packages really use.
 
 read_caret_control <- function(control, call) {
   train <- control[["index"]]
@@ -84,8 +84,7 @@ read_mlr3_resampling <- function(resampling, task, call) {
   list(new_fold_set(rows(resampling$train_set), rows(resampling$test_set), n = n))
 }
 
-# The folds of mlr3's results, which carry their task.
-
+# mlr3's results carry their task.
 read_mlr3_result <- function(result, call) {
   if (inherits(result, "BenchmarkResult")) {
     sets <- lapply(seq_len(result$n_resample_results), function(i) {

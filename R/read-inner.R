@@ -8,7 +8,14 @@ outer_rows <- function(set, outer, i, call) {
   } else if (identical(set$data, outer$data)) {
     rows <- seq_len(outer$n)
   } else {
-    rows <- train[match_rows(set$data, vctrs::vec_slice(outer$data, train), train)]
+    training <- vctrs::vec_slice(outer$data, train)
+    labelled <- union(source_columns(outer$binding$sources), cut_columns(outer$provenance$censor))
+    found <- match_rows(set$data, training, intersect(names(set$data), names(training)), train)
+    if (anyNA(found)) {
+      # The inner splitter may have changed predictors, so the labels' own columns get a try.
+      found <- match_rows(set$data, training, labelled, train)
+    }
+    rows <- train[found]
   }
   is_used <- function(side) {
     any(vapply(side, function(used) !all(rows[fresh_rows(used)] %in% train), NA))
@@ -24,21 +31,20 @@ outer_rows <- function(set, outer, i, call) {
   rows
 }
 
-# Where each row of `inner` is in `outer`, by the columns that it has kept; NA if they cannot tell.
-# `ids` tells copies of one outer row from different rows.
-match_rows <- function(inner, outer, ids) {
-  names <- intersect(names(inner), names(outer))
-  is_same <- as.logical(Map(identical, .subset(inner, names), .subset(outer, names)))
-  if (length(names) > 0 && all(is_same)) {
-    return(seq_len(nrow(outer)))
+# Where each row of `inner` is in `outer`, by the exact values of `columns`. NA unless those tell
+# the outer rows apart. A bootstrap's copies of one row have the same number in `ids`.
+match_rows <- function(inner, outer, columns, ids) {
+  is_alike <- function(name) {
+    name %in% names(inner) && identical(class(inner[[name]]), class(outer[[name]]))
   }
-  is_kept <- function(name) {
-    identical(class(inner[[name]]), class(outer[[name]])) &&
-      all(vctrs::vec_in(inner[[name]], outer[[name]]))
+  if (length(columns) == 0 || !all(vapply(columns, is_alike, NA))) {
+    return(NA_integer_)
   }
-  kept <- Filter(is_kept, names)
-  keys <- function(frame) vctrs::new_data_frame(.subset(frame, kept), n = nrow(frame))
-  can_tell <- length(kept) == ncol(outer) ||
-    vctrs::vec_unique_count(keys(outer)) == length(unique(ids))
-  if (length(kept) > 0 && can_tell) vctrs::vec_match(keys(inner), keys(outer)) else NA_integer_
+  inner <- plain_frame(inner, columns)
+  keys <- plain_frame(outer, columns)
+  is_whole <- length(columns) == ncol(outer)
+  if (!is_whole && vctrs::vec_unique_count(keys) < vctrs::vec_unique_count(ids)) {
+    return(NA_integer_)
+  }
+  if (identical(inner, keys)) seq_len(nrow(keys)) else vctrs::vec_match(inner, keys)
 }

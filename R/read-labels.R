@@ -1,6 +1,8 @@
-# The labels, margins and groups that folds are judged by: what they remember, then what is given.
+# The labels, purge, embargo and groups that folds are judged by: what the call gives, or else what
+# the folds remember.
 
-# The labelled sets of `folds`. `outcome` is a quosure.
+# Reads any resampling object into fold sets, and gives each the labels to judge it by. Inner folds
+# follow their outer ones, unless `with_inner` is FALSE. `outcome` is a quosure.
 read_labelled_folds <- function(folds, request, call, with_inner = TRUE, outcome = NULL) {
   judged <- lapply(read_folds(folds, call, request$data), function(set) {
     data <- request_data(request$data, set, call)
@@ -12,6 +14,7 @@ read_labelled_folds <- function(folds, request, call, with_inner = TRUE, outcome
   unlist(judged, recursive = FALSE)
 }
 
+# The data that a set's rows refer to: what the call gave, or else what the folds carry.
 request_data <- function(data, set, call) {
   if (is.null(data)) {
     return(set$data)
@@ -35,10 +38,13 @@ highest_row <- function(set) {
   as.integer(max(vapply(c(set$train, set$test), highest, 1)))
 }
 
+# Fills in a set's timeline, series and groups: those in the call's `columns` and `request`, or else
+# those that it remembers.
 label_set <- function(set, columns, request, data, call) {
   n <- set$n %||% if (is.null(data)) rows_in_columns(columns) else row_count(data, call)
   set <- complete_rows(set, n, call)
   set$n <- set$n %||% highest_row(set)
+  set$meets_frame <- is.data.frame(data)
   provenance <- set$provenance
   replaced <- c(names(columns$sources), if (!is.null(request$horizon)) "evaluation_times")
   sources <- check_frame(provenance, data, call, replaced)
@@ -53,10 +59,11 @@ label_set <- function(set, columns, request, data, call) {
     stop_incomplete_call(data, request, call)
   }
   timeline <- judging_timeline(set$plan$timeline, set$n, columns, series, request, call, data)
-  binding <- new_binding(sources, provenance$binding$checksums, provenance$binding$witness)
+  binding <- new_binding(sources, provenance$binding$checksums, sample_of(provenance$binding))
   with_labels(set, timeline, columns$groups %||% provenance$groups, series, binding)
 }
 
+# Whether the request has a span, which means nothing unless the rows have an order in time.
 asks_for_order <- function(request) {
   spans <- compact(list(request$purge, request$embargo))
   !is.null(request$horizon) || any(vapply(spans, `[[`, 1, "amount") > 0)
@@ -79,7 +86,8 @@ rows_in_columns <- function(columns) {
   if (length(column) > 0) length(column)
 }
 
-# `made` is the timeline that the folds remember, if any.
+# The timeline to judge folds by. `made` is the one that they remember, if any, and it is used as it
+# is unless the call changes something.
 judging_timeline <- function(made, n, columns, series, request, call, data = NULL) {
   horizon <- request$horizon
   is_relabelled <- is.null(made) ||
@@ -100,10 +108,10 @@ judging_timeline <- function(made, n, columns, series, request, call, data = NUL
   if (has_new_end && needs_series(timeline, series)) {
     stop_unknown_series(data, timeline, request, call)
   }
-  timeline
+  with_made_cutoffs(timeline, made, call)
 }
 
-# A timeline with no spans yet, of the `columns` and else of the remembered `labels`.
+# A timeline with no spans yet. Its times are the call's `columns`, or else the remembered `labels`.
 relabel <- function(labels, n, columns, keeps_end, call) {
   remembered <- if (!is.null(labels)) given_times(labels)
   ends <- if (keeps_end) remembered$ends else columns$ends
@@ -116,8 +124,12 @@ with_inner_sets <- function(outer, columns, request, call) {
   }
   resolved <- resolve_by_row(outer$timeline, call)
   inner <- lapply(seq_along(outer$inner), function(i) {
+    fold <- as_of_fold(outer, i, call)
+    if (is_censoring(outer$provenance$censor)) {
+      resolved <- resolve_by_row(fold$timeline, call)
+    }
     lapply(read_folds(outer$inner[[i]], call), function(set) {
-      rows <- outer_rows(set, outer, i, call)
+      rows <- outer_rows(set, fold, i, call)
       own_columns <- slice_columns(columns, rows)
       set <- label_inner_set(set, outer, resolved, rows, own_columns, request, call)
       set$id <- paste(outer$id[[i]], set$id, sep = "/")
@@ -128,9 +140,9 @@ with_inner_sets <- function(outer, columns, request, call) {
   c(list(outer), unlist(unlist(inner, recursive = FALSE), recursive = FALSE))
 }
 
-# An inner `set` numbers some `rows` of the outer data, and each row keeps the label and purge
-# that it has in the outer folds' `resolved` timeline. Inner folds made here keep their own embargo
-# and groups, unless the request gives others.
+# An inner `set` numbers some `rows` of the outer data. Each keeps the label and the purge that it
+# has in the outer folds, whose timeline `resolve_by_row()` has `resolved`. Inner folds that were
+# made here keep their own embargo and groups, unless the request gives others.
 label_inner_set <- function(set, outer, resolved, rows, columns, request, call) {
   made <- set$plan$timeline
   if (!is.null(made) && !can_judge(resolved)) {
@@ -147,6 +159,7 @@ label_inner_set <- function(set, outer, resolved, rows, columns, request, call) 
     margins <- made$margins
     timeline <- with_embargo(timeline, margins$embargo$span, margins$follows_purge, codes, call)
   }
+  timeline <- with_made_cutoffs(timeline, made, call)
   set <- complete_rows(set, length(rows), call)
   with_labels(set, timeline, groups, series, new_binding(outer$binding$sources))
 }

@@ -1,21 +1,29 @@
-# The outcome in each fold's training, test and removed rows. A purge that takes mostly one kind
-# of row, or a test set without events, is no leak, but it misleads as much.
+# Reading the outcome that an audit summarises on each side of a fold.
 
-# `values` are numbers to average. For classes, `classes` numbers each row's, and `values` is 1 for
-# the class that is counted as the `event`.
-new_outcome <- function(values, source, classes = NULL, event = NULL) {
-  list(values = values, source = source, classes = classes, event = event)
-}
-
+# What the audit needs of the argument `outcome`, or NULL if it was not given.
+#
+# values       a number to average for each row; for classes, 1 for the `event` and 0 for the rest
+# classes      for classes, a number for each row's
+# source       the column or the code that gave it, as text, and `reads`, the columns that it uses
+# is_survival  whether it was a `Surv`
 read_outcome <- function(quosure, data, n, call) {
   x <- eval_column(quosure, data, "outcome", call)
   if (is.null(x)) {
     return(NULL)
   }
-  source <- source_names(list(source_of(quosure, x, data)))[[1]]
-  if (inherits(x, "Surv")) {
-    x <- unclass(x)[, "status"] != 0
-  }
+  source <- source_of(quosure, x, data)
+  is_survival <- inherits(x, "Surv")
+  c(
+    outcome_values(if (is_survival) unclass(x)[, "status"] != 0 else x, n, call),
+    list(
+      source = source_names(list(source))[[1]],
+      reads = if (length(source$reads) > 0) source$reads,
+      is_survival = is_survival
+    )
+  )
+}
+
+outcome_values <- function(x, n, call) {
   is_named <- is.factor(x) || is.character(x)
   if (!(is_named || is.numeric(x) || is.logical(x)) || NCOL(x) != 1 || length(dim(x)) > 2) {
     stop_input(
@@ -31,17 +39,18 @@ read_outcome <- function(quosure, data, n, call) {
     x <- as.character(x)
     counts <- vctrs::vec_count(x[!is.na(x)], sort = "key")
     event <- counts$key[[which.min(counts$count)]]
-    return(new_outcome(as.double(x == event), source, match(x, counts$key), event))
+    return(list(values = as.double(x == event), classes = match(x, counts$key), event = event))
   }
   values <- as.double(x)
   if (!all(values == 0 | values == 1, na.rm = TRUE)) {
-    return(new_outcome(values, source))
+    return(list(values = values))
   }
-  new_outcome(values, source, as.integer(values), if (is.logical(x)) "TRUE" else "1")
+  list(values = values, classes = as.integer(values), event = if (is.logical(x)) "TRUE" else "1")
 }
 
 slice_outcome <- function(outcome, rows) {
   if (!is.null(outcome)) {
-    new_outcome(outcome$values[rows], outcome$source, outcome$classes[rows], outcome$event)
+    outcome[c("values", "classes")] <- list(outcome$values[rows], outcome$classes[rows])
   }
+  outcome
 }

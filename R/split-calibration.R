@@ -9,6 +9,8 @@ internal_calibration_split.purgefold_split <- function(x, ...) {
       call = call
     )
   }
+  set <- as_of_fold(set, 1, call)
+  set <- with_censor(set, new_request(), set$data, call)
   timeline <- set$timeline
   sides <- calibration_sides(fresh_rows(set$train[[1]]), timeline, set$provenance)
   scheme <- listed_scheme(timeline, list(sides$candidates), list(sides$test), call)

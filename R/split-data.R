@@ -1,4 +1,5 @@
-# What every splitter does once its arguments are checked. `request` is a label request.
+# What every splitter does once its arguments are checked: read the labels, lay out the test sets,
+# purge, and give the folds the form that suits `data`.
 split_data <- function(data, request, design, call) UseMethod("split_data")
 
 #' @export
@@ -35,6 +36,10 @@ split_data.default <- function(data, request, design, call) {
     has_end <- has_label_end(timeline$labels) || !is.null(request$purge)
     if (!has_end || needs_series(timeline, series)) stop_incomplete_call(data, request, call)
   }
+  followed <- censor_columns(request$censor, data, call)
+  censor <- read_censor(followed, data, timeline$labels, columns$sources$evaluation_times, call)
+  timeline <- with_cutoffs(timeline, is_censoring(censor), call)
+  borrowed <- if (!is_frame) lapply(request[names(columns$sources)], borrowed_columns, n)
   folds <- derive_folds(
     timeline,
     design_scheme(design, timeline, groups, is_frame, call),
@@ -43,7 +48,8 @@ split_data.default <- function(data, request, design, call) {
     spans = design$spans,
     series = rlang::duplicate(series),
     groups = rlang::duplicate(groups),
-    binding = bind_frame(columns$sources, data)
+    binding = bind_frame(columns$sources, data, censor, do.call(c, unname(as.list(borrowed)))),
+    censor = censor
   )
   design_object(folds, data, design, call)
 }
@@ -54,6 +60,8 @@ split_data.default <- function(data, request, design, call) {
 split_data.purgefold_fold <- function(data, request, design, call) {
   set <- read_labelled_folds(data, request, call)[[1]]
   check_can_purge(set, set$data, request, call)
+  set <- as_of_fold(set, 1, call)
+  set <- with_censor(set, request, set$data, call)
   rows <- sort(fresh_rows(set$train[[1]]))
   if (anyDuplicated(rows) > 0) {
     stop_input(
@@ -82,13 +90,21 @@ split_data.purgefold_fold <- function(data, request, design, call) {
     groups = groups,
     spans = spans_in_bars(design$spans, training)
   )
+  if (design$kind == "walk" && any(diff(sort(places_of(set$timeline$labels, rows))) > 1)) {
+    design$way_out <- paste(
+      design$way_out,
+      'The training rows of {.arg data} have a hole, as a middle fold has around its test rows.
+       {.code window = "refill"} reaches back across it.'
+    )
+  }
   design_object(folds, set$data, design, call)
 }
 
 #' @export
 split_data.rsplit <- split_data.purgefold_fold
 
-# A share of the training bars would be described as one of all bars.
+# Turns shares into counts of the training bars, since a print would take them for shares of all
+# bars.
 spans_in_bars <- function(spans, timeline) {
   for (arg in names(spans)) {
     if (is_counted(spans[[arg]])) {
@@ -98,7 +114,7 @@ spans_in_bars <- function(spans, timeline) {
   spans
 }
 
-# New folds on a labelled set's labels. `data` is what those were read from.
+# Makes new folds on the labels of a labelled set. `data` is what those were read from.
 derive_from_set <- function(set, scheme, title, data, call, groups = set$groups, ...) {
   binding <- set$binding
   if (is.null(groups)) {
@@ -111,12 +127,14 @@ derive_from_set <- function(set, scheme, title, data, call, groups = set$groups,
     call,
     series = rlang::duplicate(set$series),
     groups = rlang::duplicate(groups),
-    binding = if (is.data.frame(data)) bind_frame(binding$sources, data) else binding,
+    binding = if (is.data.frame(data)) bind_frame(binding$sources, data, set$censor) else binding,
+    censor = set$censor,
     ...
   )
 }
 
 design_object <- function(folds, data, design, call) {
+  check_skipped_rows(folds, data, call)
   make_object <- if (design$kind == "holdout") single_fold_object else folds_object
   make_object(folds, data, design$way_out, call)
 }

@@ -4,7 +4,7 @@
 # title       what the folds are called
 # way_out     advice for when a fold is left without training rows
 # n_blocks    the blocks of time, of which a fold tests `n_tested`; `blocks_arg` names it
-# n_splits    the walk's windows, or the runs of groups
+# n_splits    the walk's windows, or the sets of groups
 # spans       the spans of windows, by argument
 # window, partial, test_start  as the arguments; `start_arg` is the name of the last
 new_design <- function(
@@ -21,23 +21,10 @@ new_design <- function(
   test_start = NULL,
   start_arg = "test_start"
 ) {
-  list(
-    kind = kind,
-    title = title,
-    way_out = way_out,
-    n_blocks = n_blocks,
-    n_tested = n_tested,
-    blocks_arg = blocks_arg,
-    n_splits = n_splits,
-    spans = spans,
-    window = window,
-    partial = partial,
-    test_start = test_start,
-    start_arg = start_arg
-  )
+  mget(names(formals()))
 }
 
-# `needs_test` says that the result cannot hold an empty test set.
+# Lays a design out on a timeline. `needs_test` says that the result cannot hold an empty test set.
 design_scheme <- function(design, timeline, groups, needs_test, call) {
   scheme <- switch(
     design$kind,
@@ -78,7 +65,8 @@ group_scheme <- function(design, timeline, groups, call) {
   cell_scheme(by_group, runs, design$n_splits, block_edges(timeline, design$n_blocks))
 }
 
-# The run that each row's group is in, in time order.
+# For each row in time order, which of the `n_splits` sets of groups its own group is in. Groups are
+# dealt out in order of their first time, and ties in order of their names.
 group_runs <- function(groups, n_splits, timeline, call) {
   codes <- group_codes(groups, timeline$labels)
   n_groups <- attr(codes, "n")
@@ -109,6 +97,7 @@ group_runs <- function(groups, n_splits, timeline, call) {
   runs[codes]
 }
 
+# A fold for each set of groups in each block of time in which it has rows.
 cell_scheme <- function(by_group, runs, n_runs, edges) {
   n_blocks <- length(edges) - 1L
   cells <- (runs - 1L) * n_blocks + rep.int(seq_len(n_blocks), diff(edges))

@@ -2,15 +2,15 @@
 #'
 #' Keeps each patient, asset or site on one side of every fold, and purges in time as well. The
 #' groups are put in order of their first prediction time (ties by value, in the C locale) and cut
-#' into `n_splits` runs, the first ones one longer. Each fold tests one run.
+#' into `n_splits` sets, the first ones one longer. Each fold tests one set.
 #'
 #' Groups that live at the same time all overlap, so the purge would leave nothing to train on.
-#' `time_blocks` is for them: each run is tested in each block of time in turn, against the other
-#' groups outside that block. A run with no rows in a block gives no fold, with a warning.
+#' `time_blocks` is for them: each set is tested in each block of time in turn, against the other
+#' groups outside that block. A set with no rows in a block gives no fold, with a warning.
 #'
 #' @inheritParams purged_kfold
-#' @param groups Each row's group, given like `prediction_times`. None may be missing.
-#' @param n_splits The number of runs of groups, a whole number from 2.
+#' @param groups Each row's group, given like `series`. None may be missing.
+#' @param n_splits The number of sets of groups, a whole number from 2.
 #' @param time_blocks The number of blocks of time, a whole number from 1.
 #' @inherit purged_kfold return
 #' @family splitters
@@ -35,7 +35,8 @@ purged_group_kfold <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
-  series = NULL
+  series = NULL,
+  censor = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)

@@ -38,7 +38,8 @@ train_test_split <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
-  series = NULL
+  series = NULL,
+  censor = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -50,7 +51,7 @@ train_test_split <- function(
   if (!is.null(test_size) && !is.null(test_start)) {
     stop_input("Give one of {.arg test_size} and {.arg test_start}.", call = call)
   }
-  is_time <- is_time_column(test_size)
+  is_time <- holds_times(test_size)
   design <- new_design(
     "holdout",
     "Time-ordered holdout",

@@ -30,8 +30,12 @@
 #' @param horizon In place of `evaluation_times`, a [span][purgefold-rules] for the length of every
 #'   label: `5` ends it at the fifth bar after its own, `"5 days"` five calendar days later.
 #' @param series Each row's [series][purgefold-rules], such as its asset, given like
-#'   `prediction_times`. Counts then step through the row's own bars. `FALSE` counts the bars of all
-#'   rows together. The default is a tsibble's key.
+#'   `prediction_times` or as several columns, `c(shop, item)`. Counts then step through the row's
+#'   own bars. `FALSE` counts the bars of all rows together. The default is a tsibble's key.
+#' @param censor For labels that end at an event, such as a death: the data's right-censored `Surv`
+#'   column, or its columns `c(time, status)`. A training row whose follow-up runs into the test
+#'   period is then kept, with its follow-up [cut][purgefold-censoring] where that period starts.
+#'   `FALSE` purges such rows, which is right if each label's length was known in advance.
 #' @returns For a data frame, an rsample `rset`. Otherwise an index list, with a
 #'   `list(train =, test =)` for each fold. See [purgefold-folds].
 #' @family splitters
@@ -56,7 +60,8 @@ purged_kfold <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
-  series = NULL
+  series = NULL,
+  censor = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)

@@ -43,7 +43,8 @@ purge_folds <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
-  series = NULL
+  series = NULL,
+  censor = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
@@ -53,6 +54,8 @@ purge_folds <- function(
   set <- only_set(read_labelled_folds(folds, request, call, with_inner = FALSE), call)
   data <- request_data(data, set, call)
   check_can_purge(set, data, request, call)
+  # Only an rset or an rsplit can carry a cut, and it cuts its own data.
+  set <- with_censor(set, request, if (inherits(folds, c("rset", "rsplit"))) set$data, call)
   repair_set(set, folds, data, request, finalize, call)
 }
 
@@ -70,6 +73,7 @@ repair_set <- function(set, like, data, request, finalize, call) {
     return(folds_object(folds, NULL, way_out, call))
   }
   check_resamples(folds, set$id, call)
+  check_skipped_rows(folds, set$data, call)
   check_trainable(folds, is_fatal = TRUE, way_out, call)
   if (!rlang::is_reference(data, set$data)) {
     folds$provenance$binding <- rebind(folds$provenance, set$data, call)
@@ -95,30 +99,39 @@ finalize_folds <- function(folds, finalize, call) {
 
 # Inner folds number their outer fold's training rows, of which the repair has taken some away.
 with_repaired_inner <- function(rset, outer, like, request, finalize, call) {
-  resolved <- resolve_by_row(outer$timeline, call)
   given_groups <- if (!is.null(request$groups)) outer$groups
+  repaired <- if (is_censoring(outer$censor)) read_labelled_folds(rset, new_request(), call)[[1]]
+  resolved <- resolve_by_row(outer$timeline, call)
   inner <- lapply(seq_along(outer$inner), function(i) {
     old <- only_set(read_folds(outer$inner[[i]], call), call)
-    before <- outer_rows(old, outer, i, call)
+    before <- outer_rows(old, as_of_fold(outer, i, call), i, call)
+    data <- old$data %||% vctrs::vec_slice(outer$data, before)
+    if (!is.null(repaired)) {
+      cut <- as_of_fold(repaired, i, call)
+      resolved <- resolve_by_row(cut$timeline, call)
+      resolved$margins$cutoffs <- outer$timeline$margins$cutoffs
+      columns <- cut_columns(outer$censor)
+      data[columns] <- vctrs::vec_slice(plain_frame(cut$data, columns), before)
+    }
     columns <- new_columns(groups = given_groups[before])
     old <- label_inner_set(old, outer, resolved, before, columns, request, call)
     kept <- which(before %in% rset$splits[[i]]$in_id)
     renumber <- function(rows) as.vector(stats::na.omit(match(fresh_rows(rows), kept)))
-    data <- vctrs::vec_slice(old$data %||% vctrs::vec_slice(outer$data, before), kept)
-    set <- with_labels(
-      new_fold_set(
-        lapply(old$train, renumber),
-        lapply(old$test, renumber),
-        old$id,
-        data = data,
-        n = nrow(data)
-      ),
-      slice_timeline(resolve_by_row(old$timeline, call), kept, call),
-      old$groups[kept],
-      slice_series(old$series, kept),
-      old$binding
+    timeline <- slice_timeline(resolve_by_row(old$timeline, call), kept, call)
+    timeline$margins["cutoffs"] <- list(slice_timeline(resolved, before[kept], call)$margins$cutoffs)
+    set <- new_fold_set(
+      lapply(old$train, renumber),
+      lapply(old$test, renumber),
+      old$id,
+      data = vctrs::vec_slice(data, kept),
+      n = length(kept),
+      timeline = timeline,
+      series = slice_series(old$series, kept),
+      groups = old$groups[kept],
+      binding = old$binding,
+      censor = outer$censor
     )
-    repair_set(set, outer$inner[[i]], data, request, finalize, call)
+    repair_set(set, outer$inner[[i]], set$data, request, finalize, call)
   })
   rset[["inner_resamples"]] <- inner
   structure(

@@ -29,9 +29,7 @@ walk_scheme <- function(design, timeline, call) {
   scheme
 }
 
-# Test windows as the edges at which they begin and end, and the stored times at which they start.
-new_windows <- function(begins, ends, starts) list(begins = begins, ends = ends, starts = starts)
-
+# The edge at which each fold's training window begins. `starts` are the test windows' times.
 train_edges <- function(design, scheme, starts, timeline, call) {
   train <- design$spans$train
   is_refill <- design$window == "refill"
@@ -84,7 +82,8 @@ check_window_count <- function(found, n_splits, timeline, call) {
   }
 }
 
-# `start` is the stored time of `test_start`, or NULL.
+# This and `timed_windows()` give the edges at which each test window `begins` and `ends`, and the
+# stored time at which it `starts`. `start` is the stored time of `test_start`, or NULL.
 counted_windows <- function(design, start, timeline, call) {
   spans <- design$spans
   step <- spans$step$amount
@@ -107,7 +106,7 @@ counted_windows <- function(design, start, timeline, call) {
   bars <- first + step * (seq_len(count) - 1)
   begins <- rows_in_bars(timeline, bars)
   ends <- rows_in_bars(timeline, bars + spans$test$amount)
-  new_windows(begins, ends, stored_starts(timeline$labels, begins + 1L))
+  list(begins = begins, ends = ends, starts = stored_starts(timeline$labels, begins + 1L))
 }
 
 timed_windows <- function(design, start, timeline, call) {
@@ -129,10 +128,11 @@ timed_windows <- function(design, start, timeline, call) {
   }
   kept <- (if (is.null(start)) utils::tail else utils::head)(kept, n_splits %||% Inf)
   check_window_count(length(kept), n_splits, timeline, call)
-  new_windows(begins[kept], ends[kept], starts[kept])
+  list(begins = begins[kept], ends = ends[kept], starts = starts[kept])
 }
 
-# The first boundary of the test's unit that has `train` before it.
+# The first start of a day, week, month or other unit of `test` that has `train` before it. A start
+# that lacks only a normal pause, such as a weekend, is near enough.
 first_window_start <- function(spans, timeline, call) {
   labels <- timeline$labels
   type <- labels$type
@@ -166,7 +166,7 @@ window_starts <- function(origin, steps, spans, timeline, call) {
   if (last_boundary(origin, "day", type) == origin) last_boundary(starts, "day", type) else starts
 }
 
-# How many steps from the origin each window is that may hold a row.
+# The windows that may hold a row, each as its number of steps from the `origin`.
 window_steps <- function(origin, spans, n_splits, timeline, call) {
   type <- timeline$labels$type
   length_of <- function(span) bare(span_length(span, type))

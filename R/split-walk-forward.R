@@ -57,7 +57,8 @@ walk_forward <- function(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
-  series = NULL
+  series = NULL,
+  censor = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)

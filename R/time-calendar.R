@@ -55,8 +55,9 @@ is_in_last_week <- function(instants) {
   lubridate::days_in_month(instants) - lubridate::mday(instants) < 7
 }
 
-# A month from a month's end is the next month's bar, or where it has none, its last day. A time
-# that is after its own month's bar stays as far after.
+# Adds months on month-end `bars`. A time near a month's end moves to the later month's bar, or to
+# its last day if it has no bar. A time that was some way past its own month's bar ends up as far
+# past the later one.
 add_whole_months <- function(instants, months, bars) {
   shifted <- timechange::time_add(instants, month = months, roll_dst = c("boundary", "post"))
   last_days <- lubridate::days_in_month(shifted)
@@ -114,9 +115,9 @@ add_calendar <- function(instants, span, count, call) {
   )
 }
 
-# Adds a span to a whole column. What a calendar span adds changes only where the clock does, or at
-# a month's end. So it is worked out for a grid of times, and row by row only between two of those
-# that differ.
+# Adds a span to a whole column. The amount that a calendar span adds changes only at a clock change
+# or a month's end. So it is worked out on a coarse grid of times, and row by row only between two
+# grid points that disagree.
 shift_column <- function(times, span, type, call, month_ends = NULL) {
   width <- if (type$kind == "date") 1 else 6 * 3600
   add_exactly <- function(times) shift_distinct(times, span, type, call, month_ends)
@@ -125,14 +126,14 @@ shift_column <- function(times, span, type, call, month_ends = NULL) {
   }
   sampled <- gather_times(times, evenly_spaced(length(times), 500))
   range <- suppressWarnings(range(sampled, finite = TRUE))
-  n_cells <- ceiling(diff(range) / width) + 1
-  if (n_cells < 1 || n_cells > length(times) / 8) {
+  n_steps <- ceiling(diff(range) / width) + 1
+  if (n_steps < 1 || n_steps > length(times) / 8) {
     return(add_exactly(times))
   }
-  grid <- floor(range[[1]]) + width * (0:n_cells)
+  grid <- floor(range[[1]]) + width * (0:n_steps)
   added <- shift_times(grid, span, type, call) - grid
   is_steady <- diff(added) == 0 & diff(utc_offsets(grid, type)) == 0
-  add_by_cell(times, grid[[1]], width, ifelse(is_steady, added[-1], NA_real_), add_exactly)
+  add_on_grid(times, grid[[1]], width, ifelse(is_steady, added[-1], NA_real_), add_exactly)
 }
 
 # In seconds.

@@ -1,9 +1,9 @@
 # Whether a stretch without bars at either end of the data is one that these times ordinarily have.
 
-# `length` is the longest ordinary gap between bars, in the stored unit: the longest of at most five
-# days, or one that a quarter of all time lies in or in longer ones. So a long halt is not ordinary,
-# and a week can be. `holidays` is for times that pause on Saturdays: how many weekdays a holiday
-# may take.
+# What pauses are normal for these times. `length` is the longest normal gap between bars, in the
+# stored unit. Any gap of up to five days is normal, and so is a longer one if a quarter of all time
+# lies in gaps that long: the week between weekly bars is, and one long halt is not. `holidays` is
+# set only if the times pause on Saturdays, and says how many weekdays a holiday may take.
 ordinary_gap <- function(timeline) {
   labels <- timeline$labels
   type <- labels$type
@@ -22,7 +22,8 @@ ordinary_gap <- function(timeline) {
   list(length = length, holidays = if (has_weekends) 1 + (length > 4.1 * day))
 }
 
-# Times spread over the data. Steps of the golden ratio fall in with no weekly or daily rhythm.
+# 512 times spread over the data, at which to measure its gaps. Steps of the golden ratio cannot
+# fall in with a weekly or daily rhythm.
 gap_probes <- function(timeline) {
   type <- timeline$labels$type
   ends <- stored_starts(timeline$labels, c(1L, timeline$labels$n))
@@ -43,7 +44,8 @@ weekdays_between <- function(from, to, type, skip = 0) {
   pmax(weekdays_before(day_of(to)) - weekdays_before(day_of(from) + skip), 0)
 }
 
-# Whether the data may as well have begun `lack` earlier, in the stored unit.
+# Whether the data's first bar is only a normal pause after a time `lack` earlier, so that a window
+# which starts then is as good as whole.
 begins_ordinarily <- function(lack, timeline) {
   type <- timeline$labels$type
   gap <- ordinary_gap(timeline)

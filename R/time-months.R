@@ -1,7 +1,8 @@
 # Monthly bars, on which months are counted whole.
 
-# The bars' instants, if they are monthly: all in a month's last week, or within a week of one day
-# of the month. With `is_own`, no two may share a month.
+# The bars' instants if they are monthly, and otherwise NULL. They are monthly if all are in a
+# month's last week, or within a week of one day of the month. With `is_own`, each must also have a
+# month of its own.
 monthly_bars <- function(timeline, is_own = TRUE) {
   labels <- timeline$labels
   if (!labels$type$kind %in% c("date", "datetime", "nanotime") || timeline$bars < 2) {
@@ -23,7 +24,7 @@ month_ends <- function(timeline, span) {
   if (!is.null(instants) && all(is_in_last_week(instants))) instants
 }
 
-# The same, on a timeline's own calendar.
+# `shift_times()` on a timeline's own calendar, so that months are whole on month-end bars.
 shift_on <- function(timeline, times, span, call, count = 1) {
   shift_times(times, span, timeline$labels$type, call, count, month_ends(timeline, span))
 }

@@ -38,7 +38,8 @@ time_span <- function(text, months = 0, days = 0, seconds = 0, boundary = NULL) 
 
 is_counted <- function(span) span$kind == "bars" || span$kind == "share"
 
-# A share is of all bars, whatever the series.
+# Whether a span counts a whole number of bars above zero, which may be those of a series. A share
+# is always of all bars.
 is_count <- function(span) !is.null(span) && span$kind == "bars" && span$amount > 0
 
 parse_span <- function(x, arg, call) {
@@ -142,7 +143,8 @@ span_hint <- function(x, terms) {
   }
 }
 
-# The bars in a counted span. The factor makes 0.29 of 100 come to 29.
+# The bars in a count or a share. The small factor keeps rounding from making 0.29 of 100 come to
+# 28.
 span_bars <- function(span, timeline, rounded = FALSE) {
   if (span$kind == "bars") {
     return(span$amount)
@@ -155,7 +157,7 @@ span_bars <- function(span, timeline, rounded = FALSE) {
 comes_to_none <-
   "{.arg {arg}} is {span$amount} of {count_of(timeline$bars, 'bar')}, which comes to none."
 
-# The same, for a span of which no bars at all would make no sense.
+# The same for a span that must hold at least one bar, such as a window.
 window_bars <- function(span, timeline, arg, call, rounded = FALSE) {
   bars <- span_bars(span, timeline, rounded)
   if (bars == 0 && span$kind == "share") {

@@ -1,9 +1,9 @@
 # The bar on show, while there is one.
 progress <- new.env(parent = emptyenv())
 
-# A function of the steps done in one stage of the user's call. The stages share one bar, so that
-# several short ones add up to cli's two seconds. Nothing is made until the first report, so quick
-# jobs pay nothing.
+# Gives a function to call with the number of steps done in one stage of the user's call. All stages
+# share one bar, so that several short ones add up to the two seconds after which cli shows it. The
+# bar is made at the first report, so quick jobs pay nothing.
 progress_reporter <- function(stage, total) {
   function(done) {
     if (is.null(progress$bar)) {
@@ -29,7 +29,7 @@ outermost_frame <- function() {
   sys.frame(Position(is_ours, seq_len(sys.nframe())))
 }
 
-# For work in a few long steps, which report whatever the time. Small inputs skip the bar's cost.
+# The same for work in a few long steps. A bar has a cost, so inputs below `least` get none.
 step_reporter <- function(stage, steps, size, least = 5e6) {
   if (size < least) identity else progress_reporter(stage, steps)
 }

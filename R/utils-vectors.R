@@ -9,8 +9,9 @@ compact <- function(x) x[!vapply(x, is.null, NA)]
 
 evenly_spaced <- function(count, most) unique(round(seq(1, count, length.out = min(count, most))))
 
-even_edges <- function(total, parts) {
-  (0:parts) * (total %/% parts) + pmin.int(0:parts, total %% parts)
+# Cuts `total` things into `count` blocks, the first ones one longer, and gives the edges.
+even_edges <- function(total, count) {
+  (0:count) * (total %/% count) + pmin.int(0:count, total %% count)
 }
 
 bare_tibble <- function(x) {
@@ -50,3 +51,5 @@ value_codes <- function(x, order = NULL) {
 }
 
 is_plain_number <- function(x) is.numeric(x) && !is.object(x)
+
+can_checksum <- function(x) typeof(x) %in% c("logical", "integer", "double", "character")

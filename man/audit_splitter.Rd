@@ -58,8 +58,8 @@ a label that is still open.}
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
 
 \item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
-\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
-rows together. The default is a tsibble's key.}
+\code{prediction_times} or as several columns, \code{c(shop, item)}. Counts then step through the row's
+own bars. \code{FALSE} counts the bars of all rows together. The default is a tsibble's key.}
 
 \item{purge, embargo}{\link[=purgefold-rules]{Spans} to judge by. \code{NULL} is what the folds remember,
 or else none.}
@@ -98,7 +98,7 @@ R Markdown.\tabular{ll}{
 }
 
 
-With \code{outcome}, there are also:\tabular{ll}{
+\link[=purgefold-censoring]{Censored folds} add \code{follow_up_is_cut}. With \code{outcome}, there are also:\tabular{ll}{
    column \tab meaning \cr
    \code{train_outcome_mean}, \code{test_}, \code{removed_} \tab its mean, or its share of events \cr
    \code{train_events}, \code{test_}, \code{removed_} \tab for classes, the number of events \cr
@@ -142,7 +142,8 @@ audit reads it for two leaks:
 \itemize{
 \item The label's end or length among the predictors, as \code{y ~ .} makes it. A recipe with steps is
 prepared on up to 1,000 rows, to see whether the end reaches a predictor.
-\item An engine's own random \code{validation} split, as xgboost and lightgbm use to stop early.
+\item An engine's own unpurged split for early stopping: xgboost's and lightgbm's \code{validation}, which
+is random, and Keras' \code{validation_split}, which takes the last rows.
 }
 
 For predictors that look ahead, use \code{\link[=audit_features]{audit_features()}}.

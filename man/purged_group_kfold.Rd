@@ -16,7 +16,8 @@ purged_group_kfold(
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
-  series = NULL
+  series = NULL,
+  censor = NULL
 )
 }
 \arguments{
@@ -25,7 +26,7 @@ or an xts, zoo or ts. One fold or split, to split its training rows by the label
 groups that it remembers; the groups of folds with \code{time_blocks} are not kept apart.
 For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
-\item{groups}{Each row's group, given like \code{prediction_times}. None may be missing.}
+\item{groups}{Each row's group, given like \code{series}. None may be missing.}
 
 \item{n_splits}{The number of runs of groups, a whole number from 2.}
 
@@ -55,8 +56,13 @@ a label that is still open.}
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
 
 \item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
-\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
-rows together. The default is a tsibble's key.}
+\code{prediction_times} or as several columns, \code{c(shop, item)}. Counts then step through the row's
+own bars. \code{FALSE} counts the bars of all rows together. The default is a tsibble's key.}
+
+\item{censor}{For labels that end at an event, such as a death: the data's right-censored \code{Surv}
+column, or its columns \code{c(time, status)}. A training row whose follow-up runs into the test
+period is then kept, with its follow-up \link[=purgefold-censoring]{cut} where that period starts.
+\code{FALSE} purges such rows, which is right if each label's length was known in advance.}
 }
 \value{
 For a data frame, an rsample \code{rset}. Otherwise an index list, with a

@@ -114,7 +114,7 @@ slips <- list(
 
 test_that("a user's slips give an error, clean folds, or an audit that is not clean", {
   outcomes <- vapply(1:150, FUN.VALUE = "", function(seed) {
-    panel <- untidy_panel(seed, 4)
+    panel <- untidy_panel(seed, 4, ends_early = FALSE)
     labels <- pick(
       rlang::exprs(prediction_times = time, horizon = 4, series = asset),
       rlang::exprs(prediction_times = time, evaluation_times = .POSIXct(end, "UTC")),
@@ -190,4 +190,29 @@ test_that("a split that gives up its data does not keep it in its seal", {
   })
   expect_lt(length(serialize(splits, NULL)), length(serialize(data, NULL)) / 5)
   expect_identical(unserialize(serialize(splits, NULL))[[5]]$out_id, 401:500)
+})
+
+test_that("folds of a row count find their times in a frame in any class, or refuse it", {
+  data <- transform(study_data(60), end = day + 3)
+  starts <- data$day
+  ends <- data$end
+  folds <- purged_kfold(60, 3, prediction_times = starts, evaluation_times = ends)
+  named <- purged_kfold(60, 3, prediction_times = data$day, evaluation_times = data$end)
+  converted <- transform(data, day = new_york(format(day)), end = new_york(format(end)))
+  for (made in list(folds, named, purged_kfold(60, 3, horizon = 3))) {
+    rset <- unserialize(serialize(as_rset(made, converted), NULL))
+    expect_identical(both_of(rset), both_of(made))
+    expect_no_match(audit_checks(audit_splitter(rset))[["Not checked"]], "row order")
+    expect_input_error(as_rset(made, converted[order(data$x), ]), moved)
+    expect_output(print(audit_splitter(made, data[c("x", "y")])), "Not checked: .*row order")
+  }
+  expect_input_error(as_rset(folds, data.frame(day = days(2 * 1:60))), moved)
+})
+
+test_that("an edit behind an expression shows, in folds of a row count too", {
+  data <- transform(study_data(60), end = day + 3)
+  folds <- purged_kfold(60, 3, prediction_times = data$day, evaluation_times = data$end + 1)
+  expect_no_error(assert_no_leakage(as_rset(folds, data)))
+  data$end <- data$end + 20
+  expect_input_error(as_rset(folds, data), "end")
 })

@@ -1,7 +1,7 @@
 test_that("printing says how labels and spans were read, and what was removed", {
   minutes <- new_york("2024-01-02 09:30") + 60 * 0:299
   expect_snapshot({
-    purged_kfold(300, 12, "90 s", 0.01, prediction_times = minutes, horizon = 5)
+    purged_kfold(300, 12, "90 s", 0.01, prediction_times = minutes, horizon = 5, series = FALSE)
     walk_forward(
       100,
       "2 weeks",

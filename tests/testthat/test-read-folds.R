@@ -110,3 +110,16 @@ test_that("what is not a resampling object is refused", {
     refusal(audit_splitter(rsample::initial_validation_time_split(study_data())))
   })
 })
+
+test_that("inner rows that their columns cannot tell apart are refused", {
+  data <- transform(study_data(), site = "a")
+  nested <- rsample::nested_cv(data, study_folds(n_splits = 2, data = data), rsample::vfold_cv(v = 2))
+  with_inner <- function(change) {
+    nested$inner_resamples <- lapply(nested$splits, function(split) {
+      rsample::rolling_origin(change(rsample::analysis(split)), 40, 30, skip = 99)
+    })
+    audit_splitter(nested)$leaking_rows[3:4]
+  }
+  expect_identical(with_inner(function(rows) transform(rows, x = x / 2)), c(3L, 3L))
+  expect_input_error(with_inner(function(rows) rows[order(rows$x), "site", drop = FALSE]), "inner")
+})

@@ -110,3 +110,21 @@ test_that("a grouped fold's inner split keeps the groups apart too", {
   expect_true(audit_splitter(inner)$groups_disjoint)
   expect_input_error(train_test_split(study_folds(), 0.2), "set of folds")
 })
+
+test_that("a walk over a middle fold names the hole that stops it", {
+  middle <- study_folds(n_splits = 3, data = study_data(730))$splits[[2]]
+  expect_input_error(walk_forward(middle, "3 months", "2 months"), "hole")
+  refilled <- walk_forward(middle, "3 months", "2 months", window = "refill")
+  expect_gt(max(unlist(sides(refilled, "test"))), max(middle$out_id))
+})
+
+test_that("a fold that repeats rows is refused, not thinned", {
+  twice <- purge_folds(list(list(train = c(1:30, 1:30), test = 60:70)), data = 100, horizon = 3)
+  expect_input_error(purged_kfold(twice[[1]], 2), "repeats")
+})
+
+test_that("a walk says how many rows it leaves untested", {
+  expect_output(print(walk_forward(107, 50, 10, horizon = 3)), "Untested: +7 rows")
+  inner <- walk_forward(train_test_split(100, 20, horizon = 3), 50, 10)
+  expect_output(print(inner), "Untested: +8 rows")
+})
