@@ -61,7 +61,13 @@ is_converted <- function(a, b) {
   }
   seconds <- lapply(list(a, b), function(x) bare(as_instants(bare(x$values), x$type)))
   kinds <- c(a$type$kind, b$type$kind)
-  days <- if ("month" %in% kinds) 32 else if ("date" %in% kinds) 1.6 else 1 / 86400
+  days <- if ("month" %in% kinds) {
+    32
+  } else if ("date" %in% kinds) {
+    1.6
+  } else {
+    1 / 86400
+  }
   is_near <- seconds[[1]] == seconds[[2]] | abs(seconds[[1]] - seconds[[2]]) <= days * 86400
   # Neighbouring days are near too, so the two must also put the rows in one order.
   isTRUE(all(is_near)) && !is.unsorted(seconds[[2]][order(seconds[[1]], seconds[[2]])])

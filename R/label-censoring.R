@@ -158,7 +158,10 @@ follow_up_unit <- function(time, is_event, labels, call) {
   }
   # Follow-up may be rounded, may count its first day, and may be in months of unequal length.
   sampled <- time[evenly_spaced(length(time), 1000)]
-  rounding <- Find(function(step) all(abs(sampled / step - round(sampled / step)) < 1e-6), 10^-(0:4))
+  rounding <- Find(
+    function(step) all(abs(sampled / step - round(sampled / step)) < 1e-6),
+    10^-(0:4)
+  )
   slack <- (rounding %||% 0) + if (labels$type$kind == "date") unit else 0
   excess <- time - unit * lengths
   suspects <- which(excess > slack | (is_event & excess < -slack) | time < 0)

@@ -275,4 +275,6 @@ column_named_by <- function(code) {
   }
 }
 
-source_columns <- function(sources) unique(unlist(lapply(sources, `[[`, "reads"), use.names = FALSE))
+source_columns <- function(sources) {
+  unique(unlist(lapply(sources, `[[`, "reads"), use.names = FALSE))
+}

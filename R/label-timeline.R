@@ -23,7 +23,12 @@ new_timeline <- function(labels, scan, margins = no_margins) {
 # follows_purge   whether the embargo starts where the purge ends
 # cutoffs         NULL, unless labels that run into a later test row are cut instead of purged.
 #                 Then it is an extent, whose `ends` are what `cutoff_times()` gives
-new_margins <- function(purge = no_extent, embargo = no_extent, follows_purge = TRUE, cutoffs = NULL) {
+new_margins <- function(
+  purge = no_extent,
+  embargo = no_extent,
+  follows_purge = TRUE,
+  cutoffs = NULL
+) {
   list(purge = purge, embargo = embargo, follows_purge = follows_purge, cutoffs = cutoffs)
 }
 

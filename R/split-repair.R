@@ -118,7 +118,9 @@ with_repaired_inner <- function(rset, outer, like, request, finalize, call) {
     kept <- which(before %in% rset$splits[[i]]$in_id)
     renumber <- function(rows) as.vector(stats::na.omit(match(fresh_rows(rows), kept)))
     timeline <- slice_timeline(resolve_by_row(old$timeline, call), kept, call)
-    timeline$margins["cutoffs"] <- list(slice_timeline(resolved, before[kept], call)$margins$cutoffs)
+    timeline$margins["cutoffs"] <- list(
+      slice_timeline(resolved, before[kept], call)$margins$cutoffs
+    )
     set <- new_fold_set(
       lapply(old$train, renumber),
       lapply(old$test, renumber),

@@ -28,7 +28,7 @@ For all but grouped folds, also a \link[=purgefold-lazy]{lazy table}.}
 
 \item{groups}{Each row's group, given like \code{series}. None may be missing.}
 
-\item{n_splits}{The number of runs of groups, a whole number from 2.}
+\item{n_splits}{The number of sets of groups, a whole number from 2.}
 
 \item{purge}{A \link[=purgefold-rules]{span} to purge beyond the labels' ends, such as \code{5} bars,
 \code{0.01} of all bars or \code{"2 days"}. \code{NULL} is none, or what a fold given as \code{data}
@@ -71,12 +71,12 @@ For a data frame, an rsample \code{rset}. Otherwise an index list, with a
 \description{
 Keeps each patient, asset or site on one side of every fold, and purges in time as well. The
 groups are put in order of their first prediction time (ties by value, in the C locale) and cut
-into \code{n_splits} runs, the first ones one longer. Each fold tests one run.
+into \code{n_splits} sets, the first ones one longer. Each fold tests one set.
 }
 \details{
 Groups that live at the same time all overlap, so the purge would leave nothing to train on.
-\code{time_blocks} is for them: each run is tested in each block of time in turn, against the other
-groups outside that block. A run with no rows in a block gives no fold, with a warning.
+\code{time_blocks} is for them: each set is tested in each block of time in turn, against the other
+groups outside that block. A set with no rows in a block gives no fold, with a warning.
 }
 \examples{
 # Does a model carry over to another index, at another time?

@@ -6,13 +6,19 @@
 \description{
 The rules that every splitter, audit and check shares.
 }
+\details{
+Each row is a prediction, made at one time, of an outcome that is known at a later one. A model
+must not train on an outcome that was still unfolding during its test. The \strong{purge} removes
+those training rows. Predictors also look back, so the rows just after a test period still
+carry what happened in it. The \strong{embargo} is a further wait that removes those too.
+}
 \section{Labels and bars}{
 
 A row's \strong{label} is the half-open interval \verb{[prediction time, evaluation time)}, so a label
 that ends exactly when another starts does not overlap it. Equal times make an instant.
 
-A label that is still \strong{open}, such as a censored patient's, has the evaluation time \code{Inf} and
-reaches every later bar. \code{NA} is an error.
+A label that is still \strong{open} has the evaluation time \code{Inf}, and reaches every later bar. \code{NA}
+is an error. For labels that end at an event, such as a death, see \link{purgefold-censoring}.
 
 A \strong{bar} is one distinct prediction time. All counts are in bars, and no test block cuts a bar
 in two. Without times, each row is a bar and an instant. Rows may come in any order; results
@@ -31,13 +37,16 @@ series, so halts and closing times are allowed for. \code{series = FALSE} counts
 together, as shares, windows and blocks always do. If every series has every bar, the two agree.
 
 A count that ends the labels needs one or the other: a counted \code{horizon}, or a counted purge
-with no label end. That is waived where the times can only be one series: there are none, they
-are the index of an xts, zoo or ts, or no two are tied and they are dates, months or evenly
-spaced.
+with no label end. You may leave it out only if there are no times, if they are the index of an
+xts, zoo or ts, or if no two are tied and they are dates, months or consecutive whole numbers.
+The verdict then says that the rows were taken to be one series. Date-times always need it.
 
-Rows whose labels are missing get dropped, so a series' last row is not taken for its end. A
-count past it lasts as long as that series' longest whole count, or any series' if it has none.
-A shared count past the data reaches the last bar, and reports that bar's time as its end.
+People drop the last rows of a series, which have no outcome yet. The data then does not show
+when the labels of the last remaining rows end, so on a panel with holes those labels are open.
+A holdout or a walk just purges them. Folds that would test such a row and train on later ones
+are refused, and need \code{evaluation_times} or a duration. An embargo or an added purge that counts
+past a series' last row lasts as long as that series' longest whole count. A count of all rows'
+bars that runs past the data reaches the last bar, and reports that bar's time as its end.
 }
 
 \section{Times}{
@@ -104,8 +113,11 @@ The purge ends at the later of the evaluation time plus \code{purge} and the rea
 Folds own a copy of their labels, and know which columns those came from. If a frame no longer
 agrees with them, because it was sorted, merged or edited, then \code{analysis()}, \code{\link[=as_rset]{as_rset()}} and the
 audit stop. New columns and changed predictors are fine. Labels that came from no column are
-checked through a sample of the frame's other values; folds made from a row count alone cannot
-be checked, and their audit says that it took the rows to be in time order.
+checked through a sample of the frame's other values.
+
+Folds made from a row count look for their times in the first frame that they meet, in any class
+of time. If they have no times, they look for a column of times that is in order. A frame whose
+times all disagree is refused. If it has none, the verdict lists row order as not checked.
 }
 
 \section{Limits}{

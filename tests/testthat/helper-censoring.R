@@ -1,14 +1,26 @@
 # Patients who enter over `years`, with a constant yearly `hazard` and some lost to follow-up.
 cohort <- function(n = 300, seed = 1, hazard = 0.3, years = 8) {
   set.seed(seed)
-  x <- stats::rnorm(n)
-  to_event <- ceiling(365 * stats::rexp(n, hazard * exp(0.5 * x)))
+  risk <- stats::rnorm(n)
+  to_event <- ceiling(365 * stats::rexp(n, hazard * exp(0.5 * risk)))
   time <- pmin(to_event, ceiling(stats::runif(n, 1, 365 * 12)))
   entry <- days(sample(365 * years, n, TRUE))
-  data.frame(id = sample(n), x, entry, end = entry + time, time, status = as.integer(time == to_event))
+  data.frame(
+    id = sample(n),
+    risk,
+    entry,
+    end = entry + time,
+    time,
+    status = as.integer(time == to_event)
+  )
 }
 
-censored_folds <- function(splitter = walk_forward, ..., data = cohort(), censor = c("time", "status")) {
+censored_folds <- function(
+  splitter = walk_forward,
+  ...,
+  data = cohort(),
+  censor = c("time", "status")
+) {
   splitter(data, ..., prediction_times = "entry", evaluation_times = "end", censor = censor)
 }
 

@@ -18,7 +18,12 @@ new_york <- function(text) as.POSIXct(text, tz = "America/New_York")
 # The label's end, as the audit reports it.
 end_of <- function(start, horizon) {
   folds <- list(list(train = integer(), test = 1))
-  audit_splitter(folds, prediction_times = start, horizon = horizon, series = FALSE)$test_time_envelope_end
+  audit_splitter(
+    folds,
+    prediction_times = start,
+    horizon = horizon,
+    series = FALSE
+  )$test_time_envelope_end
 }
 
 expect_input_error <- function(expr, pattern = NULL) {
@@ -80,4 +85,6 @@ local_partial_matching <- function(frame = parent.frame()) {
 }
 
 # How many seeded cases a property test tries. CRAN has little time, so it gets a tenth.
-cases <- function(count) if (identical(Sys.getenv("NOT_CRAN"), "true")) count else ceiling(count / 10)
+cases <- function(count) {
+  if (identical(Sys.getenv("NOT_CRAN"), "true")) count else ceiling(count / 10)
+}

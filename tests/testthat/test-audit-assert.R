@@ -22,6 +22,6 @@ test_that("nothing to judge by is an error, not a pass", {
   expect_input_error(assert_no_leakage(purged_kfold(30), groups = 1:30), "nothing to judge")
   expect_input_error(
     assert_no_leakage(rsample::apparent(study_data()), horizon = 1),
-    "name its times"
+    "prediction_times"
   )
 })

@@ -37,7 +37,11 @@ test_that("a copy of the follow-up is a leak", {
   )
   for (copy in copies) {
     data$copy <- copy
-    expect_error(assert_no_leakage(walk(data)), "`copy`", class = "purgefold_error_temporal_leakage")
+    expect_error(
+      assert_no_leakage(walk(data)),
+      "`copy`",
+      class = "purgefold_error_temporal_leakage"
+    )
   }
   folds <- walk(transform(cohort(), early = time < 500 & status == 1))
   expect_error(assert_no_leakage(folds, outcome = early), "does not cut")

@@ -27,7 +27,8 @@ test_that("the widest audit fits 80 columns", {
     2000,
     embargo = "1 s",
     prediction_times = times,
-    horizon = 2
+    horizon = 2,
+    series = FALSE
   ))
   expect_lte(max(nchar(utils::capture.output(audit), "width")), 80)
 })

@@ -20,7 +20,11 @@ test_that("every splitter cuts as the oracle does", {
       if (is_count) bars[max(match(time, bars) - 2, 1)] else time - unclass(purge)
     }
     purged_end <- function(end) {
-      if (is_count) c(bars, Inf, Inf, Inf)[findInterval(end - 1, bars) + 3] else end + unclass(purge)
+      if (is_count) {
+        c(bars, Inf, Inf, Inf)[findInterval(end - 1, bars) + 3]
+      } else {
+        end + unclass(purge)
+      }
     }
     kind <- seed %% 6 + 1
     if (kind %in% 3:5) {
@@ -73,14 +77,17 @@ test_that("inner folds see nothing after the outer cutoff, however they are made
   expect_same_frame(rsample::training(inner), expected)
   expect_same_frame(rsample::training(unserialize(serialize(inner, NULL))), expected)
   calibration <- rsample::internal_calibration_split(split)
-  expect_lte(max(rsample::assessment(calibration)$end), min(rsample::assessment(split)$entry))
+  expect_lte(max(rsample::calibration(calibration)$end), min(rsample::assessment(split)$entry))
 
   nested <- rsample::nested_cv(
     data,
     outer,
     walk_forward(
-      train = 0.6, test = 0.2,
-      prediction_times = entry, evaluation_times = end, censor = c(time, status)
+      train = 0.6,
+      test = 0.2,
+      prediction_times = entry,
+      evaluation_times = end,
+      censor = c(time, status)
     )
   )
   expect_no_error(assert_no_leakage(nested))
@@ -104,7 +111,12 @@ test_that("the purge is biased where the hazard is known, and censoring is not",
     data <- data.frame(entry = stats::runif(1000, 0, 10), time = stats::rexp(1000, 0.1), status = 1)
     data$end <- data$entry + data$time
     vapply(list(FALSE, c("time", "status")), FUN.VALUE = 1, function(censor) {
-      training <- rsample::training(censored_folds(train_test_split, 0.2, data = data, censor = censor))
+      training <- rsample::training(censored_folds(
+        train_test_split,
+        0.2,
+        data = data,
+        censor = censor
+      ))
       sum(training$status) / sum(training$time)
     })
   })
@@ -115,14 +127,20 @@ test_that("the purge is biased where the hazard is known, and censoring is not",
 test_that("any unit, coding and class of time is cut in its own terms", {
   skip_without("survival")
   data <- cohort()
-  cut <- function(data, ...) rsample::training(censored_folds(train_test_split, 0.3, data = data, ...))
+  cut <- function(data, ...) {
+    rsample::training(censored_folds(train_test_split, 0.3, data = data, ...))
+  }
   expected <- cut(data)
   expect_identical(data, cohort())
   expect_identical(cut(transform(data, status = status + 1))$status, expected$status + 1)
   expect_identical(cut(transform(data, status = status == 1))$status, expected$status == 1)
   expect_identical(cut(transform(data, time = as.integer(time)))$time, as.integer(expected$time))
   expect_equal(cut(transform(data, time = end - entry))$time, expected$end - expected$entry)
-  expect_equal(cut(transform(data, time = round(time / 30.44)))$time, expected$time / 30.44, tolerance = 0.02)
+  expect_equal(
+    cut(transform(data, time = round(time / 30.44)))$time,
+    expected$time / 30.44,
+    tolerance = 0.02
+  )
   expect_identical(cut(transform(data, end = format(end)))$end, format(expected$end))
   local <- transform(data, entry = new_york(format(entry)), end = new_york(format(end)))
   expect_identical(cut(local)$end, new_york(format(expected$end)))
@@ -130,8 +148,11 @@ test_that("any unit, coding and class of time is cut in its own terms", {
   years <- survival::Surv(expected$time / 365.25, expected$status)
   expect_equal(cut(data, censor = "years")$years, years)
   computed <- train_test_split(
-    data, 0.3,
-    prediction_times = entry, evaluation_times = entry + time, censor = Surv(time, status)
+    data,
+    0.3,
+    prediction_times = entry,
+    evaluation_times = entry + time,
+    censor = Surv(time, status)
   )
   expect_equal(rsample::training(computed)$time, expected$time)
   skip_without("bit64")
@@ -159,7 +180,13 @@ test_that("follow-up that cannot be cut is refused", {
     refusal(split(data, censor = c("status", "time")))
     refusal(split(transform(data, status = replace(status, 7, NA))))
     refusal(split(transform(data, time = replace(time, 7, 9000))))
-    refusal(train_test_split(data, 0.3, prediction_times = entry, horizon = "1 year", censor = c(time, status)))
+    refusal(train_test_split(
+      data,
+      0.3,
+      prediction_times = entry,
+      horizon = "1 year",
+      censor = c(time, status)
+    ))
     refusal(train_test_split(9, 0.3, horizon = 1, censor = c(time, status)))
   })
   no_events <- split(transform(data[1:6], status = 1 + (entry > days(2700))))
@@ -209,7 +236,12 @@ test_that("censored rows cannot leave as row numbers", {
   }
   rows <- lapply(folds$splits, function(split) list(train = split$in_id, test = split$out_id))
   expect_false(any(
-    audit_splitter(rows, data, prediction_times = entry, evaluation_times = end)$temporal_leakage_free
+    audit_splitter(
+      rows,
+      data,
+      prediction_times = entry,
+      evaluation_times = end
+    )$temporal_leakage_free
   ))
   split <- folds$splits[[1]]
   split$data$status <- 1L

@@ -80,8 +80,8 @@ test_that("an rset holds its data once, and no row numbers", {
   data$end <- data$day + 5
   folds <- combinatorial_purged_cv(data, 10, prediction_times = day, evaluation_times = end)
   expect_lt(bytes(folds), 1.1 * bytes(data))
-  expect_lt(bytes(folds$splits[[1]]), 1.011 * bytes(data))
-  expect_lt(bytes(purge_folds(folds, embargo = 3)$splits[[1]]), 1.01 * bytes(data))
+  expect_lt(bytes(folds$splits[[1]]), 1.01 * bytes(data))
+  expect_lt(bytes(purge_folds(folds, embargo = 3)$splits[[1]]), 1.011 * bytes(data))
   expect_lt(
     bytes(as_rset(unserialize(serialize(fold_indices(folds), NULL)), data)),
     1.1 * bytes(data)

@@ -113,7 +113,11 @@ test_that("what is not a resampling object is refused", {
 
 test_that("inner rows that their columns cannot tell apart are refused", {
   data <- transform(study_data(), site = "a")
-  nested <- rsample::nested_cv(data, study_folds(n_splits = 2, data = data), rsample::vfold_cv(v = 2))
+  nested <- rsample::nested_cv(
+    data,
+    study_folds(n_splits = 2, data = data),
+    rsample::vfold_cv(v = 2)
+  )
   with_inner <- function(change) {
     nested$inner_resamples <- lapply(nested$splits, function(split) {
       rsample::rolling_origin(change(rsample::analysis(split)), 40, 30, skip = 99)

@@ -29,7 +29,15 @@ test_that("events are counted, and a test set with one class is flagged", {
   }
   skip_without("knitr", "survival")
   expect_match(knitr::knit_print(audit), "test events.*2 \\(20.0%\\)")
-  expect_equal(audit_splitter(folds, prediction_times = 1:30, evaluation_times = 4:33, outcome = survival::Surv(1:30, died))$test_events, c(2, 3, 0))
+  expect_equal(
+    audit_splitter(
+      folds,
+      prediction_times = 1:30,
+      evaluation_times = 4:33,
+      outcome = survival::Surv(1:30, died)
+    )$test_events,
+    c(2, 3, 0)
+  )
 })
 
 test_that("inner folds and folds made elsewhere have their outcome too", {

@@ -88,10 +88,15 @@ test_that("nanotime is exact, before 1970 too", {
     purged_kfold(5, purge = 0, prediction_times = nanos(c(1:4, NA))),
     "missing in 1 row: 5"
   )
-  empty <- audit_splitter(list(train = integer(), test = 1), prediction_times = start, horizon = 1, series = FALSE)
+  empty <- audit_splitter(
+    list(train = integer(), test = 1),
+    prediction_times = start,
+    horizon = 1,
+    series = FALSE
+  )
   expect_true(is.na(empty$train_time_envelope_start))
   expect_output(
-    print(purged_kfold(9, 3, prediction_times = nanos(1e9 * 1:9), horizon = 2)),
+    print(purged_kfold(9, 3, prediction_times = nanos(1e9 * 1:9), horizon = 2, series = FALSE)),
     "about 2 seconds"
   )
 })
