@@ -43,8 +43,8 @@ uncut_follow_up <- function(set) {
   ))
 }
 
-# The columns that are not cut, but hold a survival outcome, or the follow-up time, the status or the
-# label's end in any unit or coding.
+# The columns that are not cut, but hold a survival outcome, or the follow-up time, the status or
+# the label's end in any unit or coding.
 follow_up_copies <- function(set) {
   censor <- set$provenance$censor
   data <- set$data

@@ -58,7 +58,7 @@ censored_training <- function(split, rows, opened, call) {
   frame <- cut_follow_up(frame, cuts$positions, cuts, censor, timeline$labels$type)
   if (identical(censor$no_event, 1L) && all(frame[[censor$columns[[2]]]] == 1)) {
     stop_input(
-      "This training set has no events, and {.fn Surv} would read its status of all 1 as all events.",
+      "This training set has no events, but {.fn Surv} reads a status of all 1 as all events.",
       i = "Start testing later, or code the status as 0 and 1.",
       call = call
     )
@@ -132,12 +132,16 @@ check_skipped_rows <- function(folds, data, call) {
     return(invisible())
   }
   fold <- suspects[[worst]]
-  columns <- c(followed, "c(time, status)")[[1]]
+  id <- fold_ids(folds$provenance, folds$numbers[[fold]])
+  stop_skipped_rows(id, sizes[[fold]], skipped[[worst]], c(followed, "c(time, status)")[[1]], call)
+}
+
+stop_skipped_rows <- function(id, n_kept, n_skipped, columns, call) {
   stop_input(
     "The purge would choose training rows by how soon their labels end.",
-    x = "{fold_ids(folds$provenance, folds$numbers[[fold]])} keeps {count_of(sizes[[fold]], 'row')},
-         and skips {big_number(skipped[[worst]])} that start no later but end after its test starts.
-         If labels end at an event, such as a death, the model sees only the early ones.",
+    x = "{id} keeps {count_of(n_kept, 'row')}, and skips {big_number(n_skipped)} that start no later
+         but end after its test starts. If labels end at an event, such as a death, the model sees
+         only the early ones.",
     i = "Give {.code censor = {columns}} to keep those rows, with their follow-up cut where the test
          starts.",
     i = "Or predict an outcome at a fixed {.arg horizon}, in place of {.arg evaluation_times}.",

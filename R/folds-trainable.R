@@ -79,14 +79,13 @@ check_counted_ends <- function(plan, call) {
   first <- findInterval(tests$begin, open) + 1L
   is_costly <- open[first] <= tests$end & surely_purged[first] < last_candidate[tests$fold]
   if (any(is_costly, na.rm = TRUE)) {
-    count <- extent$span$amount
     stop_input(
       "Some series end before the data does, and nothing shows when their last labels end.",
       x = "Row {row_numbers(labels, open[first[which(is_costly)[[1]]]])} is tested, and its series
-           has fewer than {count_of(count, 'bar')} after it.",
+           has fewer than {count_of(extent$span$amount, 'bar')} after it.",
       i = "Give each label's end as {.arg evaluation_times}. Make it before you drop the rows that
-           have no outcome, as with {.code mutate(end = lead(time, {count}, order_by = time),
-           .by = series)}.",
+           have no outcome, as with {.code mutate(end = lead(time, {extent$span$amount},
+           order_by = time), .by = series)}.",
       i = "Or give {.arg horizon} as a duration that no label outlasts.",
       call = call
     )

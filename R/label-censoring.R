@@ -38,7 +38,7 @@ censor_columns <- function(quosure, data, call) {
     stop_censored_rows(call)
   }
   stop_input(
-    "{.arg censor} must name columns of the data, not {.code {rlang::as_label(quosure)}}.",
+    "{.arg censor} must name one or two columns of the data.",
     i = "Give a right-censored {.cls Surv} column, {.code c(time, status)} or {.code FALSE}.",
     call = call
   )
@@ -70,7 +70,7 @@ read_censor <- function(columns, data, labels, end_source, call) {
   end <- end_source$column
   if (!is.null(end) && inherits(data[[end]], "clock_rcrd")) {
     stop_input(
-      "{.arg censor} cannot write a cut time into {.field {end}}, which has one of clock's classes.",
+      "{.arg censor} cannot write a cut time into {.field {end}}, which has a class of clock's.",
       i = "Convert it with {.fn as.Date} or {.fn as.POSIXct}.",
       call = call
     )

@@ -11,7 +11,7 @@ missing_argument_help <- list(
   prediction_times = "{.arg prediction_times} says when each prediction is made.",
   label_end = "{.arg evaluation_times} says when each outcome is known, or {.arg horizon} how long
                that takes. Without one there is nothing to purge by. Write
-               {.code {purge_arg} = 0} if each is known at its prediction time.",
+               {.code {request$purge_arg} = 0} if each is known at its prediction time.",
   series = '{.arg series} says whose bars to count, since these times may be of several series, such
             as assets or patients. {.code series = FALSE} counts the bars of all rows together, and
             a duration such as {.code "5 days"} needs neither.'
@@ -63,10 +63,8 @@ stop_unknown_series <- function(data, timeline, request, call) {
 stop_missing_arguments <- function(examples, request, call) {
   kinds <- sub("^(evaluation_times|horizon)$", "label_end", names(examples))
   kinds <- intersect(kinds, names(missing_argument_help))
-  arguments <- sub("label_end", "evaluation_times` or `horizon", paste0("`", kinds, "`"))
-  purge_arg <- request$purge_arg
   message <- cli::format_message(c(
-    "This call needs {arguments}.",
+    "This call needs {sub('label_end', 'evaluation_times` or `horizon', sprintf('`%s`', kinds))}.",
     rlang::set_names(unlist(missing_argument_help[kinds]), rep("i", length(kinds))),
     i = if (identical(examples[["prediction_times"]], quote(.row))) {
       "No column holds dates. {.code .row} says that the rows are in time order."

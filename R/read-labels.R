@@ -118,24 +118,25 @@ relabel <- function(labels, n, columns, keeps_end, call) {
   build_timeline(n, columns$starts %||% remembered$starts, ends, call = call, is_kept = TRUE)
 }
 
+# The `outer` set, and then the labelled sets of all its inner folds.
 with_inner_sets <- function(outer, columns, request, call) {
   if (is.null(outer$inner)) {
     return(list(outer))
   }
-  resolved <- resolve_by_row(outer$timeline, call)
+  shared <- resolve_by_row(outer$timeline, call)
   inner <- lapply(seq_along(outer$inner), function(i) {
     fold <- as_of_fold(outer, i, call)
-    if (is_censoring(outer$provenance$censor)) {
-      resolved <- resolve_by_row(fold$timeline, call)
-    }
-    lapply(read_folds(outer$inner[[i]], call), function(set) {
+    is_cut <- is_censoring(outer$provenance$censor)
+    resolved <- if (is_cut) resolve_by_row(fold$timeline, call) else shared
+    label <- function(set) {
       rows <- outer_rows(set, fold, i, call)
       own_columns <- slice_columns(columns, rows)
       set <- label_inner_set(set, outer, resolved, rows, own_columns, request, call)
       set$id <- paste(outer$id[[i]], set$id, sep = "/")
       set[c("keys", "outcome")] <- list(NULL, slice_outcome(outer$outcome, rows))
       with_inner_sets(set, own_columns, request, call)
-    })
+    }
+    lapply(read_folds(outer$inner[[i]], call), label)
   })
   c(list(outer), unlist(unlist(inner, recursive = FALSE), recursive = FALSE))
 }

@@ -66,7 +66,7 @@ split_data.purgefold_fold <- function(data, request, design, call) {
   if (anyDuplicated(rows) > 0) {
     stop_input(
       "{.arg data} is a fold that repeats training rows, as a bootstrap does.",
-      i = "Split its rows as a frame, such as {.code rsample::analysis(split)}, to keep the repeats.",
+      i = "To keep the repeats, split its rows as a frame: {.code rsample::analysis(split)}.",
       call = call
     )
   }

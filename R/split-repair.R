@@ -101,12 +101,14 @@ finalize_folds <- function(folds, finalize, call) {
 with_repaired_inner <- function(rset, outer, like, request, finalize, call) {
   given_groups <- if (!is.null(request$groups)) outer$groups
   repaired <- if (is_censoring(outer$censor)) read_labelled_folds(rset, new_request(), call)[[1]]
-  resolved <- resolve_by_row(outer$timeline, call)
+  shared <- resolve_by_row(outer$timeline, call)
   inner <- lapply(seq_along(outer$inner), function(i) {
     old <- only_set(read_folds(outer$inner[[i]], call), call)
     before <- outer_rows(old, as_of_fold(outer, i, call), i, call)
     data <- old$data %||% vctrs::vec_slice(outer$data, before)
+    resolved <- shared
     if (!is.null(repaired)) {
+      # The inner rows must have the follow-up that the repaired outer fold leaves them.
       cut <- as_of_fold(repaired, i, call)
       resolved <- resolve_by_row(cut$timeline, call)
       resolved$margins$cutoffs <- outer$timeline$margins$cutoffs

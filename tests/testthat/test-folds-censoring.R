@@ -54,7 +54,7 @@ test_that("every splitter cuts as the oracle does", {
         candidates <- candidates[!data$site[candidates] %in% data$site[test]]
       }
       if (kind == 5) {
-        plain <- purged_group_kfold(data, site, 2, 0, time_blocks = 4, prediction_times = entry)
+        plain <- suppressWarnings(purged_group_kfold(data, site, 2, 0, time_blocks = 4, prediction_times = entry))
         same <- Find(function(other) identical(other$out_id, test), plain$splits)
         candidates <- same$in_id
       }
