@@ -4,6 +4,12 @@
 # compared by their bits, so one text in two encodings gets two numbers.
 number_by_bits <- function(values) with_engine(cpp_number_by_bits(values))
 
+# `values[rows]` for plain integers or doubles, into memory that is quicker to fill.
+gather_numbers <- function(values, rows) with_engine(cpp_gather_numbers(values, rows))
+
+# Whether all of some doubles are above `low` and below `high`. A missing one is not.
+all_between <- function(values, low, high) with_engine(cpp_all_between(values, low, high))
+
 # The rows whose series has an earlier row in the same bar.
 repeated_rows <- function(panel) with_engine(cpp_repeated_rows(panel)) + 1L
 

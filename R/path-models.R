@@ -140,7 +140,9 @@ check_no_keys <- function(keys, arg, call) {
 
 # The column of times of the table that is the argument `arg`, as `read_times()` gives it.
 path_times <- function(time, arg, call) {
-  if (anyNA(time)) {
+  # `anyNA()` would first turn a column of dates into a logical for each row.
+  is_known <- is.double(time) && inherits(time, c("Date", "POSIXct")) && all_between(time, -Inf, Inf)
+  if (!is_known && anyNA(time)) {
     stop_input("{.arg {arg}} has no time in {in_rows(which(is.na(time)))}.", call = call)
   }
   read_times(time, "time", call)

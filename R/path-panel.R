@@ -33,10 +33,14 @@ make_panel <- function(stored, type, series, call) {
 }
 
 # The distinct `names`, and the `codes` of the rows among them. Paths have their series in turns and
-# not in runs, so the engine first narrows them down to the few that `value_codes()` must compare.
-number_series <- function(series) {
-  found <- number_by_bits(series)
-  distinct <- vctrs::vec_slice(series, found$firsts)
+# not in runs, so the engine first narrows them down to the few that must be checked and compared.
+number_series <- function(series, call) {
+  is_vector <- typeof(series) %in% c("logical", "integer", "double", "character")
+  found <- if (is_vector && is.null(dim(series))) number_by_bits(series)
+  distinct <- if (!is.null(found)) vctrs::vec_slice(series, found$firsts)
+  if (is.null(found) || anyNA(distinct)) {
+    check_series(series, length(series), call)
+  }
   merged <- value_codes(distinct)
   list(
     codes = if (attr(merged, "n") < length(merged)) merged[found$codes] else found$codes,
@@ -46,7 +50,13 @@ number_series <- function(series) {
 
 # One value serves all rows, and stays one.
 in_order <- function(values, order) {
-  if (is.null(order) || length(values) == 1) values else values[order]
+  if (is.null(order) || length(values) == 1) {
+    values
+  } else if (is_plain_number(values)) {
+    gather_numbers(values, order)
+  } else {
+    values[order]
+  }
 }
 
 bars_of_rows <- function(panel) rep.int(seq_along(panel$starts), diff(panel$edges))
@@ -73,7 +83,7 @@ panel_bars_before <- function(panel, times, call, or_at = FALSE) {
 lay_out_paths <- function(paths, series, arg, call) {
   times <- path_times(paths$time, arg, call)
   groups <- path_groups(paths, path_keys(paths), arg, call)
-  series <- if (!is.null(series)) number_series(series)
+  series <- if (!is.null(series)) number_series(series, call)
   rows <- if (is.null(series)) paths[[".row"]]
   panels <- list()
   previous <- NULL

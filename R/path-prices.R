@@ -42,8 +42,8 @@ long_prices <- function(prices, call) {
   }
   series <- prices[["series"]]
   if (!is.null(series)) {
-    rlang::try_fetch(
-      check_series(series, nrow(prices), call),
+    series <- rlang::try_fetch(
+      number_series(series, call),
       purgefold_error = function(error) {
         stop_input("Cannot read the series of {.arg prices}.", call = call, parent = error)
       }
@@ -51,7 +51,7 @@ long_prices <- function(prices, call) {
   }
   list(
     times = path_times(prices[["time"]], "prices", call),
-    series = if (!is.null(series)) number_series(series),
+    series = series,
     price = prices[["price"]]
   )
 }
@@ -81,6 +81,9 @@ check_price_values <- function(price, name_rows, arg, call) {
   if (!is_plain_number(price) || NCOL(price) > 1) {
     stop_input("The prices in {.arg {arg}} must be numbers, not {describe(price)}.", call = call)
   }
+  if (all_between(as.double(price), 0, Inf)) {
+    return(invisible())
+  }
   if (anyNA(price)) {
     stop_input(
       "{.arg {arg}} has no price in {name_rows(which(is.na(price)))}.",
@@ -88,15 +91,13 @@ check_price_values <- function(price, name_rows, arg, call) {
       call = call
     )
   }
-  if (min(price) <= 0 || max(price) == Inf) {
-    stop_input(
-      "{.arg {arg}} has a price that is zero, negative or infinite in
-       {name_rows(which(price <= 0 | price == Inf))}.",
-      i = "Give adjusted prices, not returns or spreads. For a total loss, end the series on a tiny
-           price.",
-      call = call
-    )
-  }
+  stop_input(
+    "{.arg {arg}} has a price that is zero, negative or infinite in
+     {name_rows(which(price <= 0 | price == Inf))}.",
+    i = "Give adjusted prices, not returns or spreads. For a total loss, end the series on a tiny
+         price.",
+    call = call
+  )
 }
 
 # A path's panel, with its bars and series numbered as the market's are. It gains the `bars` on

@@ -149,7 +149,7 @@ portfolio_returns <- function(paths, strategy, compound, arg, call) {
 new_returns <- function(layout, traded, strategy, cost) {
   type <- layout$panels[[1]]$type
   bounds <- lapply(traded$periods, `[[`, "bounds")
-  starts <- lapply(bounds, `[[`, "time")[traded$periods_of]
+  lines <- stretches(vapply(bounds, nrow, 1L))[traded$periods_of]
   figures <- lapply(rlang::set_names(ledger_columns), function(column) {
     unlist(lapply(traded$statements, `[[`, column))
   })
@@ -157,8 +157,8 @@ new_returns <- function(layout, traded, strategy, cost) {
   bounds$time <- restore_times(bounds$time, type)
   tibble::new_tibble(
     c(
-      vctrs::vec_rep_each(layout$keys, lengths(starts)),
-      list(time = restore_times(unlist(starts), type)),
+      vctrs::vec_rep_each(layout$keys, lengths(lines)),
+      list(time = vctrs::vec_slice(bounds$time, unlist(lines))),
       figures
     ),
     purgefold_terms = list(

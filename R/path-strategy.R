@@ -56,7 +56,6 @@ read_orders <- function(paths, strategy, call) {
   is_shared <- is.logical(series) && length(series) %in% c(1, nrow(paths)) && isFALSE(any(series))
   if (!is.null(series) && !is_shared) {
     check_path_length(series, paths, "series", call)
-    check_series(series, nrow(paths), call)
   }
   list(
     returns = returns,

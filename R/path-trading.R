@@ -32,10 +32,9 @@ trade_paths <- function(paths, layout, orders, strategy, compound, call) {
 }
 
 check_weights_known <- function(weights, call) {
-  unknown <- if (!is.null(weights)) unusable_rows(matrix(weights))
-  if (length(unknown) > 0) {
+  if (!is.null(weights) && !all_between(weights, -Inf, Inf)) {
     stop_input(
-      "{.arg weights} is missing, infinite or out of range in {in_rows(unknown)}.",
+      "{.arg weights} is missing or infinite in {in_rows(which(!is.finite(weights)))}.",
       i = "Write 0 where nothing is to be held.",
       call = call
     )

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <unordered_map>
 
@@ -49,35 +50,62 @@ Rcpp::List as_list(const purgefold::Backtest& backtest) {
 }
 
 // Numbers values by their bits, in order of first appearance. A panel repeats its series in runs or
-// in turns, so the value that followed the previous one last time is tried before the hash table.
+// in turns, so the previous number and the one after it are tried before the hash table.
 template <typename Value>
 Rcpp::List number_by_bits(const Value* values, R_xlen_t size) {
   auto codes = purgefold::long_column<Rcpp::IntegerVector>(size);
   std::unordered_map<std::uint64_t, Row> known;
-  std::vector<std::uint64_t> keys{0};
-  std::vector<Row> followers{0};
+  std::vector<std::uint64_t> keys;
   std::vector<Row> firsts;
-  Row code = 0;
+  const auto look_up = [&](std::uint64_t key, R_xlen_t i) {
+    const auto [entry, is_new] = known.try_emplace(key, static_cast<Row>(keys.size()));
+    if (is_new) {
+      keys.push_back(key);
+      firsts.push_back(static_cast<Row>(i) + 1);
+    }
+    return static_cast<std::size_t>(entry->second);
+  };
+  std::size_t code = 0;
   Row* const out = codes.begin();
   for (R_xlen_t i = 0; i < size; ++i) {
     std::uint64_t key = 0;
     std::memcpy(&key, values + i, sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
-    Row next = followers[code];
-    if (next == 0 || keys[next] != key) {
-      const auto [entry, is_new] = known.try_emplace(key, static_cast<Row>(keys.size()));
-      if (is_new) {
-        keys.push_back(key);
-        followers.push_back(0);
-        firsts.push_back(static_cast<Row>(i) + 1);
-      }
-      next = followers[code] = entry->second;
+    if (code + 1 < keys.size() && keys[code + 1] == key) {
+      ++code;
+    } else if (i == 0 || keys[code] != key) {
+      code = look_up(key, i);
     }
-    out[i] = code = next;
+    out[i] = static_cast<Row>(code) + 1;
   }
   return Rcpp::List::create(Named("codes") = codes, Named("firsts") = firsts);
 }
 
+template <class Vector>
+SEXP gathered(const Vector& values, View<Row> rows) {
+  auto column = purgefold::long_column<Vector>(static_cast<R_xlen_t>(rows.size()));
+  const auto* const from = values.begin();
+  const auto size = values.size();
+  std::transform(rows.begin(), rows.end(), column.begin(), [from, size](Row row) {
+    require(row >= 1 && row <= size, "a row number is out of range");
+    return from[row - 1];
+  });
+  return column;
+}
+
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_gather_numbers(SEXP values, SEXP rows) {
+  return TYPEOF(values) == INTSXP ? gathered<Rcpp::IntegerVector>(values, integers(rows))
+                                  : gathered<Rcpp::NumericVector>(values, integers(rows));
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_all_between(SEXP values, double low, double high) {
+  const View<double> numbers = doubles(values);
+  return std::all_of(numbers.begin(), numbers.end(),
+                     [low, high](double value) { return value > low && value < high; });
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_number_by_bits(SEXP values) {

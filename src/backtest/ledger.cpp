@@ -59,7 +59,8 @@ void Ledger::rescale() {
   capital_ = is_solvent ? std::ldexp(capital_, shift) : 0;
   exponent_ += shift;
   invested_ = exposed_ = 0;
-  for (double& value : values_) {
+  for (Holding& holding : holdings_) {
+    double& value = holding.value;
     value = is_solvent ? std::ldexp(value, shift) : 0;
     invested_ += value;
     exposed_ += std::abs(value);

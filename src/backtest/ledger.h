@@ -24,31 +24,31 @@ class Ledger {
   // Series count from 1. Without `compounds`, every bar starts from the same capital and returns
   // are added.
   Ledger(Row n_series, bool compounds)
-      : values_(n_series + std::size_t{1}), costs_(values_.size()), compounds_(compounds) {}
+      : holdings_(n_series + std::size_t{1}), compounds_(compounds) {}
 
   // The capital before this bar's trades. It is 0 after ruin, and so is every later target.
   double capital() const { return capital_; }
-  double value(Row series) const { return values_[series]; }
+  double value(Row series) const { return holdings_[series].value; }
 
   // Amounts are rescaled now and then. One that was noted when this had the value `e` is worth
   // `ldexp(amount, exponent() - e)` now.
   int exponent() const { return exponent_; }
 
   // What each unit traded in this series costs from now on.
-  void set_cost(Row series, double cost) { costs_[series] = cost; }
+  void set_cost(Row series, double cost) { holdings_[series].cost = cost; }
 
   void trade_to(Row series, double value) {
-    const double amount = std::abs(value - values_[series]);
+    const double amount = std::abs(value - holdings_[series].value);
     traded_ += amount;
-    paid_ += amount * costs_[series];
+    paid_ += amount * holdings_[series].cost;
     hold(series, value);
   }
 
   // `change` is the series' simple return since it was last revalued.
   void revalue(Row series, double change) {
-    const double gain = values_[series] * change;
+    const double gain = holdings_[series].value * change;
     gained_ += gain;
-    hold(series, values_[series] + gain);
+    hold(series, holdings_[series].value + gain);
   }
 
   void note_exposure();
@@ -62,16 +62,20 @@ class Ledger {
   Statement finish() { return std::move(statement_); }
 
  private:
+  struct Holding {
+    double value = 0;
+    double cost = 0;
+  };
+
   void hold(Row series, double value) {
-    invested_ += value - values_[series];
-    exposed_ += std::abs(value) - std::abs(values_[series]);
-    values_[series] = value;
+    invested_ += value - holdings_[series].value;
+    exposed_ += std::abs(value) - std::abs(holdings_[series].value);
+    holdings_[series].value = value;
   }
 
   void rescale();
 
-  std::vector<double> values_;
-  std::vector<double> costs_;
+  std::vector<Holding> holdings_;
   bool compounds_;
   double capital_ = 1;
   int exponent_ = 0;
