@@ -30,7 +30,7 @@ cumulative_returns <- function(returns, compound) {
   with_engine(cpp_cumulative_returns(returns, compound))
 }
 
-# Of the labels of `rows`. See `new_cover()`.
+# The average uniqueness of the labels of `rows` among themselves. See `label_cover()`.
 average_uniqueness <- function(cover, rows) {
   with_engine(cpp_uniqueness(cover$from[rows], cover$to[rows], cover$points))
 }

@@ -58,7 +58,7 @@ add_uniqueness_weights <- function(
   weigh_rset(folds, rep(weighings, set_sizes(sets)), call)
 }
 
-# Some of an rset's rows are a plain tibble.
+# Taking some of an rset's rows leaves a plain tibble, which still has its splits.
 has_splits <- function(x) is.data.frame(x) && "splits" %in% names(x) && !inherits(x, "tune_results")
 
 check_weighable <- function(data, call) {
@@ -72,14 +72,15 @@ check_weighable <- function(data, call) {
   }
 }
 
-# What the splits of one frame share. It is an environment, so that it is saved once, and a child of
-# our namespace, so that a worker that reads it loads the methods below.
+# What the splits of one frame need to work out their weights. It is an environment, so that it is
+# saved once for all of them. Its parent is our namespace, so that a worker that reads a split also
+# loads the methods below.
 new_weighing <- function(cover, normalize) {
   all_rows <- hardhat::importance_weights(row_weights(cover, seq_along(cover$from), normalize))
   list2env(list(cover = cover, normalize = normalize, all_rows = all_rows), parent = topenv())
 }
 
-# For splits whose data is the training set of `split`.
+# The same for an `inner` split, whose data is the training set of `split`.
 inner_weighing <- function(split, inner, call) {
   weighing <- attr(split, "weighing")
   rows <- as.integer(split, data = "analysis")
@@ -87,7 +88,8 @@ inner_weighing <- function(split, inner, call) {
     stop_damaged("their inner folds were made for other training rows", call)
   }
   cover <- weighing$cover
-  new_weighing(new_cover(cover$from[rows], cover$to[rows], cover$points), weighing$normalize)
+  cover[c("from", "to")] <- list(cover$from[rows], cover$to[rows])
+  new_weighing(cover, weighing$normalize)
 }
 
 weigh_rset <- function(rset, weighings, call) {
@@ -137,7 +139,7 @@ with_weight_column <- function(value, split, name) {
 #' @exportS3Method rsample::internal_calibration_split
 internal_calibration_split.purgefold_weighted <- function(x, ...) {
   inner <- rsample::internal_calibration_split(without_weights(x), ...)
-  # Ours split the whole frame again, and rsample's the training set.
+  # Our inner splits refer to the whole frame, and rsample's only to the training set.
   is_whole <- inherits(x, "purgefold_split")
   with_weights(inner, if (is_whole) attr(x, "weighing") else inner_weighing(x, inner, NULL))
 }

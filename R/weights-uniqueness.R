@@ -65,11 +65,11 @@ row_weights <- function(cover, rows, normalize) {
   if (normalize) uniqueness / mean(uniqueness) else uniqueness
 }
 
-# What each of the user's rows covers: `points[from]` to `points[to]`. Each series has a stretch of
-# ascending points to itself.
-new_cover <- function(from, to, points) list(from = from, to = to, points = points)
-
+# The time that each of the user's rows covers, as a list: its label lasts from `points[from]` to
+# `points[to]`. Each series has its own stretch of ascending points, so that labels of different
+# series never overlap. Weighted folds are saved with this list, so its names must stay.
 label_cover <- function(set, call) {
+  check_uncensored(set, call)
   timeline <- set$timeline
   labels <- timeline$labels
   if (!has_label_end(labels)) {
@@ -81,7 +81,7 @@ label_cover <- function(set, call) {
   }
   step_reporter("Reading labels", 1, labels$n)(0)
   series <- set$series
-  series <- if (is.null(series) || isFALSE(series)) 1L else vctrs::vec_group_id(series)
+  series <- if (is.null(series) || isFALSE(series)) 1L else value_codes(series)
   places <- places_of(labels, seq_len(labels$n))
   span <- labels$horizon$span
   if (is_counted(span)) {
@@ -97,7 +97,7 @@ counted_cover <- function(series, bars, count) {
   from <- series_ranks(series, bars) + bare(series) - 1L
   lasts <- vapply(vctrs::vec_split(from, rep_len(series, length(from)))$val, max, 1L)
   to <- as.integer(pmin(from + max(count, 1), lasts[series] + 1))
-  new_cover(from, to, as.double(seq_len(max(to))))
+  list(from = from, to = to, points = as.double(seq_len(max(to))))
 }
 
 elapsed_cover <- function(series, timeline, places) {
@@ -105,19 +105,19 @@ elapsed_cover <- function(series, timeline, places) {
   n <- labels$n
   stored <- c(stored_starts(labels, places), label_ends(timeline, places))
   times <- elapsed_times(stored, labels$type)
-  # Within the tolerance, a label ends where it starts.
+  # A label that is no longer than rounding error ends where it starts.
   is_instant <- times[n + seq_len(n)] - times[seq_len(n)] <= labels$tolerance
   times[n + which(is_instant)] <- times[which(is_instant)]
-  # An open label lasts as long as anything is known.
+  # An open label lasts until the latest time in the data.
   is_open <- is.infinite(times)
   times[is_open] <- max(times[!is_open])
   ranks <- series_ranks(if (length(series) > 1) c(series, series) else series, times)
   points <- double(max(ranks))
   points[ranks] <- times
-  new_cover(ranks[seq_len(n)], ranks[n + seq_len(n)], points)
+  list(from = ranks[seq_len(n)], to = ranks[n + seq_len(n)], points = points)
 }
 
-# The rank of each pair among the distinct pairs.
+# Ranks the rows by series and then by value. Rows that agree in both share a rank.
 series_ranks <- function(series, values) {
   pairs <- if (length(series) > 1) vctrs::data_frame(series = series, value = values) else values
   vctrs::vec_rank(pairs, ties = "dense")

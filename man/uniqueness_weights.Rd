@@ -42,8 +42,8 @@ a label that is still open.}
 label: \code{5} ends it at the fifth bar after its own, \code{"5 days"} five calendar days later.}
 
 \item{series}{Each row's \link[=purgefold-rules]{series}, such as its asset, given like
-\code{prediction_times}. Counts then step through the row's own bars. \code{FALSE} counts the bars of all
-rows together. The default is a tsibble's key.}
+\code{prediction_times} or as several columns, \code{c(shop, item)}. Counts then step through the row's
+own bars. \code{FALSE} counts the bars of all rows together. The default is a tsibble's key.}
 }
 \value{
 A list with a numeric vector for each fold, in the order of its training rows. Weights

@@ -25,6 +25,7 @@ predict_by_hand <- function(split) {
 }
 
 test_that("tune gives what a weighted loop does, and scores without weights", {
+  skip_on_cran()
   skip_without("tune", "hardhat")
   folds <- uneven_folds(combinatorial_purged_cv, 4)
   results <- tune::fit_resamples(
@@ -117,4 +118,10 @@ test_that("folds that cannot carry weights are refused", {
     refusal(add_uniqueness_weights(study_folds(data = cbind(study_data(), .weight = 1))))
     refusal(add_uniqueness_weights(rsample::vfold_cv(study_data()), prediction_times = day))
   })
+})
+
+test_that("folds whose follow-up is cut are refused", {
+  skip_without("hardhat", "survival")
+  expect_input_error(uniqueness_weights(censored_folds()), "censor")
+  expect_input_error(add_uniqueness_weights(censored_folds()), "censor")
 })

@@ -64,11 +64,18 @@ test_that("each series is weighed alone, over its own bars or over time", {
     own <- stats::ave(as.double(panel$date), panel$asset, FUN = rank)
     last <- stats::ave(own, panel$asset, FUN = max)
     expect_weights <- function(horizon, starts, ends) {
-      folds <- purged_kfold(panel, 3, prediction_times = date, horizon = horizon, series = asset)
+      folds <- lapply(1:3, function(i) list(train = sort(sample(nrow(panel), 150)), test = 1))
       expected <- function(i) oracle_uniqueness(starts[i], ends[i], panel$asset[i])
       expect_equal(
-        uniqueness_weights(folds, normalize = FALSE),
-        lapply(sides(folds, "train"), expected)
+        uniqueness_weights(
+          folds,
+          panel,
+          prediction_times = date,
+          horizon = horizon,
+          series = asset,
+          normalize = FALSE
+        ),
+        lapply(folds, function(fold) expected(fold$train))
       )
     }
     expect_weights(4, own, pmin(own + 4, last + 1))
