@@ -58,7 +58,7 @@ table_row(
 )
 rm(predictions)
 
-# The same book with dplyr.
+# Weights times returns with dplyr, which is less work: it charges nothing for drift.
 grouped_returns <- function(paths) {
   paths |>
     dplyr::mutate(
@@ -80,7 +80,7 @@ time_jobs <- function(rows) {
   weighted <- add_uniqueness_weights(folds)
   jobs <- list(
     "`path_returns()`, weights and costs" = net,
-    "the same with dplyr" = function() grouped_returns(paths),
+    "weights times returns with dplyr" = function() grouped_returns(paths),
     "`path_returns()`, by month" = function() path_returns(paths, "earned", period = "1 month"),
     "`path_metrics()`" = function() path_metrics(returns),
     "`backtest_summary()`" = function() backtest_summary(returns),
@@ -97,3 +97,83 @@ table_head("10 models, 5 paths", "2,000 rows", "100,000 rows")
 for (job in rownames(timings)) {
   table_row(job, format_seconds(timings[job, ]))
 }
+
+# The ledger against PerformanceAnalytics, on 2,500 bars of 500 series. Both are timed by the CPU
+# that they use. `Return.portfolio()` is timed twice: given wide tables, and from our long ones.
+cpu_seconds <- function(job, repeats) {
+  job()
+  gc()
+  sum(system.time(
+    for (i in seq_len(repeats)) {
+      job()
+    }
+  )[1:2]) /
+    repeats
+}
+
+# Each series is listed for `life` of the bars, so that about as many are listed at any time.
+market <- function(bars, series, life = bars) {
+  firsts <- round(seq(0, bars - life, length.out = series))
+  data.frame(
+    time = as.Date("2000-01-03") + rep(firsts, each = life) + seq_len(life),
+    series = rep(sprintf("asset%05d", seq_len(series)), each = life),
+    price = c(exp(apply(matrix(rnorm(life * series, sd = 0.01), life), 2, cumsum)))
+  )
+}
+
+# Random long-only weights on every bar but the last, for each of several models.
+weighted_paths <- function(prices, models = 1) {
+  rows <- prices[prices$time < max(prices$time), ]
+  predictions <- expand.grid(.row = seq_len(nrow(rows)), .config = seq_len(models))
+  sizes <- runif(nrow(predictions))
+  bars <- as.integer(rows$time)[predictions$.row] + 1e5 * predictions$.config
+  predictions$.pred <- sizes / rowsum(sizes, bars, reorder = FALSE)[match(bars, unique(bars))]
+  fold <- list(train = integer(), test = seq_len(nrow(rows)))
+  backtest_paths(fold, list(predictions), prediction_times = rows$time, series = rows$series)
+}
+
+prices <- market(2501, 500)
+paths <- weighted_paths(prices)
+month_starts <- paths[format(paths$time, "%d") == "04", ]
+ours <- function(paths, ...) path_returns(paths, prices = prices, weights = ".pred", ...)
+
+widen <- function(table, series, values) {
+  long <- tibble::as_tibble(table[c("time", series, values)])
+  wide <- tidyr::pivot_wider(long, names_from = !!series, values_from = !!values)
+  xts::xts(as.matrix(wide[-1]), wide$time)
+}
+wide_inputs <- function(paths) {
+  earned <- PerformanceAnalytics::Return.calculate(widen(prices, "series", "price"))[-1]
+  list(earned, widen(paths, ".series", ".pred"))
+}
+theirs <- function(inputs) PerformanceAnalytics::Return.portfolio(inputs[[1]], inputs[[2]])
+
+table_head("rebalancing", "`path_returns()`", "`Return.portfolio()`", "from the long tables")
+for (every in c("daily", "monthly")) {
+  own <- if (every == "daily") paths else month_starts
+  inputs <- wide_inputs(own)
+  earned <- ours(own, hold = "next")$
+  return
+  stopifnot(all.equal(earned, as.double(theirs(inputs))[seq_along(earned)]))
+  taken <- cpu_seconds(function() ours(own, hold = "next"), 30)
+  peers <- c(
+    cpu_seconds(function() theirs(inputs), 2),
+    cpu_seconds(function() theirs(wide_inputs(own)), 2)
+  )
+  table_row(
+    every,
+    format_seconds(taken),
+    paste0(format_seconds(peers), ", ", round(peers / taken), "x")
+  )
+}
+
+table_head("1.25 million prices", "time", "peak memory")
+ledger_row <- function(name, paths, ...) {
+  job <- function() ours(paths, ...)
+  table_row(name, format_seconds(cpu_seconds(job, 5)), paste(round(one_run(job)[[3]]), "MB"))
+}
+ledger_row("500 series, all listed throughout", paths, cost = 1e-4)
+ledger_row("the same, each row held for 10 bars", paths, hold = 10, cost = 1e-4)
+ledger_row("the same as the first, for 4 models", weighted_paths(prices, 4), cost = 1e-4)
+prices <- market(25000, 25000, life = 50)
+ledger_row("25,000 series, each listed for 50 of 25,000 bars", weighted_paths(prices), cost = 1e-4)
