@@ -38,12 +38,22 @@ predictions <- lapply(fold_indices(folds), function(fold) {
 paths <- backtest_paths(folds, predictions)
 print(paths, n = 4)
 
-cat("\n== Long the indices forecast to beat the others and short the rest, at 5 basis points\n")
+cat("\n== Each day, go long the indices forecast to beat the others and short the rest. Each\n")
+cat("   position is held until its label ends, and trades cost 5 basis points\n")
+dates <- unique(stocks$date)
+closes <- EuStockMarkets[60 + seq_along(dates), ]
+prices <- data.frame(time = dates, series = stocks$asset, price = c(closes))
 paths$edge <- paths$.pred - ave(paths$.pred, paths$.config, paths$path, paths$time)
-returns <- path_returns(paths, stocks$next_return[.row], weights = sign(edge) / 4, cost = 0.0005)
-metrics <- path_metrics(returns, periods_per_year = 260)
+returns <- path_returns(
+  paths,
+  prices = prices,
+  weights = sign(edge) / 4 / 10,
+  hold = "label",
+  cost = 0.0005
+)
+metrics <- path_metrics(returns)
 print(metrics[c(".config", "path", "annual_return", "annual_sharpe", "max_drawdown")], n = 5)
 
 cat("\n== Was the best one luck? A deflated ratio under 0.95 says that it may have been\n")
-summary <- backtest_summary(returns, periods_per_year = 260)
+summary <- backtest_summary(returns)
 print(summary[c("path", "model", "sharpe", "lower", "upper", "hurdle", "deflated", "pbo")])
