@@ -153,6 +153,14 @@ cpp_are_derived <- function(vectors) {
     .Call(`_purgefold_cpp_are_derived`, vectors)
 }
 
+cpp_gather_numbers <- function(values, rows) {
+    .Call(`_purgefold_cpp_gather_numbers`, values, rows)
+}
+
+cpp_all_between <- function(values, low, high) {
+    .Call(`_purgefold_cpp_all_between`, values, low, high)
+}
+
 cpp_number_by_bits <- function(values) {
     .Call(`_purgefold_cpp_number_by_bits`, values)
 }

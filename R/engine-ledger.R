@@ -21,6 +21,8 @@ as_market <- function(panel, prices) {
   c(panel, list(prices = prices, last_bars = with_engine(cpp_last_bars(panel))))
 }
 
+last_bars_of <- function(market, series) market$last_bars[series + 1L] + 1L
+
 # The rows of `path` whose series has no price on their bar. From here on, a path numbers its bars
 # and series as the market does.
 unpriced_rows <- function(path, market) with_engine(cpp_unpriced_rows(path, market)) + 1L

@@ -235,7 +235,9 @@ new_path_terms <- function(layout, series, set, outcome) {
   if (by_bar) {
     steps[layout$rows] <- vctrs::vec_identify_runs(layout$bars)
   } else {
-    steps[layout$rows[order(number_series(series, NULL)$codes, method = "radix")]] <- seq_along(series)
+    steps[layout$rows[order(number_series(series, NULL)$codes, method = "radix")]] <- seq_along(
+      series
+    )
   }
   paused <- layout$bars[diff(c(layout$bars, set$timeline$bars + 1)) > 1]
   pauses <- if (length(paused) > 0) {

@@ -129,20 +129,6 @@ on_periods <- function(given, values, times, x, are_returns, call) {
   earned
 }
 
-# The plain `time`, `end` and `after` of each period, as in `period_bounds()`. Returns that were
-# filtered since still know where their periods ended. Others end where the next begins.
-known_bounds <- function(times, bounds, call) {
-  found <- if (identical(class(bounds$time), class(times))) vctrs::vec_match(times, bounds$time)
-  if (is.null(found) || anyNA(found)) {
-    read <- read_times(times, "time", call)
-    stored <- gather_times(read$values, seq_along(times))
-    bounds <- period_bounds(stored, stored, stored, NULL, NULL, read$type)
-  } else {
-    bounds <- vctrs::vec_slice(bounds, found)
-  }
-  list(time = as_plain_times(times, call), end = bounds$end, after = bounds$after)
-}
-
 # A function that turns either side's plain times into numbers that can be compared: months if one
 # side has only those, and days if one has dates or both have one bar a day, whatever its hour.
 common_scale <- function(ours, type, given, call) {

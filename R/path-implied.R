@@ -1,7 +1,7 @@
 # Paths whose rows bring their own returns. Those imply a market, but one that is known only where
 # there are rows, so much of this file refuses what they cannot tell.
 
-# As `trade_paths()`. `is_doubted` says that the returns looked like something else.
+# Runs each path of a `layout`, with a result like that of `trade_paths()`.
 follow_paths <- function(paths, layout, orders, strategy, compound, call) {
   terms <- attr(paths, "purgefold_terms", exact = TRUE)
   periods <- cut_periods(

@@ -77,6 +77,7 @@ split_returns <- function(table, arg, call) {
 read_path_returns <- function(x, strategy, compound, arg, call) {
   check_flag(compound, "compound", call)
   given <- given_arguments(strategy)
+  is_foreign <- !all(c("path", "time") %in% names(x))
   if (length(given) == 0) {
     x <- as_return_table(x, arg, call)
   } else if (inherits(x, "purgefold_returns")) {
@@ -90,6 +91,9 @@ read_path_returns <- function(x, strategy, compound, arg, call) {
     return(split_returns(portfolio_returns(x, strategy, compound, arg, call), arg, call))
   }
   scored <- split_returns(x, arg, call)
+  if (is_foreign) {
+    scored$keys$model <- as.character(scored$keys$model)
+  }
   for (lines in scored$lines[!duplicated(model_names(scored$keys))]) {
     returns <- as.double(x[["return"]][lines])
     returns <- matrix(returns[is.finite(returns)])
@@ -107,9 +111,11 @@ measure_paths <- function(scored, periods_per_year, compound, call) {
   figures <- do.call(cbind, map_with_progress(scored$lines, measure, "Measuring paths"))
   n_bars <- lengths(scored$lines)
   per_year <- function(lines) periods_in_year(scored$table$time, periods_per_year, call, lines)
-  years <- n_bars / vapply(scored$lines, per_year, 1)
+  rates <- vapply(scored$lines, per_year, 1)
+  years <- elapsed_years(scored, periods_per_year, call) %||% (n_bars / rates)
   total <- figures[3, ]
   drawdown <- figures[4, ]
+  years[is.na(rates)] <- NA
   annual <- if (compound) expm1(log1p(total) / years) else total / years
   beside_keys(
     scored$keys,
@@ -118,11 +124,26 @@ measure_paths <- function(scored, periods_per_year, compound, call) {
     sharpe = figures[2, ],
     total_return = total,
     max_drawdown = drawdown,
-    annual_sharpe = figures[2, ] * sqrt(n_bars / years),
+    annual_sharpe = figures[2, ] * sqrt(rates),
     annual_return = annual,
     calmar = annual / ifelse(drawdown > 0, drawdown, NA_real_),
     mean_turnover = figures[5, ]
   )
+}
+
+# Each path's length by its dates, or NULL. The first and last of long periods, such as years, are
+# often only parts of one, so their number would overstate it.
+elapsed_years <- function(scored, periods_per_year, call) {
+  terms <- attr(scored$table, "purgefold_terms", exact = TRUE)
+  ends <- terms[["bounds"]]$end
+  if (!is.null(periods_per_year) || is.null(terms[["period"]]) || !is.object(ends)) {
+    return(NULL)
+  }
+  of_path <- function(lines) {
+    bounds <- known_bounds(vctrs::vec_slice(scored$table$time, lines), terms$bounds, call)
+    sum(as.double(bounds$end - bounds$time, units = "days")) / 365.25
+  }
+  vapply(scored$lines, of_path, 1)
 }
 
 # Sums of missing values are slow in extended precision, and turnover is often all missing.

@@ -81,7 +81,8 @@ as_return_table <- function(x, arg, call) {
   }
   tibble::new_tibble(
     list(
-      model = rep(strategy_names(values), each = nrow(values)),
+      # The levels keep the strategies in the user's order.
+      model = rep(factor(strategy_names(values), strategy_names(values)), each = nrow(values)),
       path = rep.int(1L, length(values)),
       time = vctrs::vec_rep(restore_times(bare(read$values), read$type), ncol(values)),
       return = bare(values)
@@ -141,7 +142,9 @@ check_no_keys <- function(keys, arg, call) {
 # The column of times of the table that is the argument `arg`, as `read_times()` gives it.
 path_times <- function(time, arg, call) {
   # `anyNA()` would first turn a column of dates into a logical for each row.
-  is_known <- is.double(time) && inherits(time, c("Date", "POSIXct")) && all_between(time, -Inf, Inf)
+  is_known <- is.double(time) &&
+    inherits(time, c("Date", "POSIXct")) &&
+    all_between(time, -Inf, Inf)
   if (!is_known && anyNA(time)) {
     stop_input("{.arg {arg}} has no time in {in_rows(which(is.na(time)))}.", call = call)
   }
@@ -186,7 +189,8 @@ return_tables <- function(returns, call, arg = "returns") {
         "The models in {.arg {arg}} must cover the same paths and periods.",
         x = "On path {paths$key[[i]]}, {.val {odd[[1]]}} differs from
              {.val {models[[members[[1]]]]}}.",
-        i = "Use the same folds for all, and give a model that holds nothing a weight of 0.",
+        i = "Use the same folds for all, and give a model that holds nothing a weight of 0. Or
+             filter the returns to the times that they share.",
         call = call
       )
     }

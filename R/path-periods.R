@@ -62,6 +62,20 @@ period_bounds <- function(starts, lasts, bars, end, pauses, type) {
   vctrs::data_frame(time = starts, end = ends, after = after)
 }
 
+# The plain `time`, `end` and `after` of each period, as in `period_bounds()`. Returns that were
+# filtered since still know where their periods ended. Others end where the next begins.
+known_bounds <- function(times, bounds, call) {
+  found <- if (identical(class(bounds$time), class(times))) vctrs::vec_match(times, bounds$time)
+  if (is.null(found) || anyNA(found)) {
+    read <- read_times(times, "time", call)
+    stored <- gather_times(read$values, seq_along(times))
+    bounds <- period_bounds(stored, stored, stored, NULL, NULL, read$type)
+  } else {
+    bounds <- vctrs::vec_slice(bounds, found)
+  }
+  list(time = as_plain_times(times, call), end = bounds$end, after = bounds$after)
+}
+
 usual_step <- function(times) if (length(times) > 1) stats::median(diff(bare(times))) else 0
 
 # A number for each of the ascending `starts`, shared by those of one period.

@@ -100,6 +100,29 @@ check_price_values <- function(price, name_rows, arg, call) {
   )
 }
 
+# Holidays, even of several countries, take fewer of a series' days than this.
+most_holidays <- 0.15
+
+# Prices that went through the user's screen let a position vanish when it fails, and come back when
+# it passes again. This says whether it warned of that.
+warn_of_holes <- function(market) {
+  gaps <- diff(elapsed_times(market$starts, market$type))
+  if (length(gaps) < 50 || !is_daily(gaps, market$type)) {
+    return(FALSE)
+  }
+  firsts <- number_by_bits(market$series)$firsts
+  lives <- last_bars_of(market, market$series[firsts]) - findInterval(firsts - 1L, market$edges) + 1
+  missing <- 1 - length(market$series) / sum(lives)
+  if (missing > most_holidays) {
+    warn_purgefold(
+      "{.arg prices} lacks {round(100 * missing)}% of the bars between its series' first and last.",
+      i = "A series with no price cannot be sold, and seems not to move. If the prices were
+           screened, give them whole."
+    )
+  }
+  missing > most_holidays
+}
+
 # A path's panel, with its bars and series numbered as the market's are. It gains the `bars` on
 # which it has rows, and its `unpriced` rows. `lines` are its rows in the user's table.
 place_in_market <- function(panel, lines, market, call) {

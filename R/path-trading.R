@@ -1,6 +1,8 @@
 # Paths traded at the prices of a market.
 
-# For each path of a `layout`, its `statement` from the ledger, and its `periods`.
+# Runs each path of a `layout`. The result has their `statements` from the ledger, the distinct
+# lists of `periods`, and for each path which of those it has, as `periods_of`. `is_doubted` says
+# that the market looked wrong, and was warned of.
 trade_paths <- function(paths, layout, orders, strategy, compound, call) {
   market <- read_market(strategy$prices, call)
   check_weights_known(orders$weights, call)
@@ -28,7 +30,12 @@ trade_paths <- function(paths, layout, orders, strategy, compound, call) {
     }
     statement
   })
-  list(statements = statements, periods = periods, periods_of = periods_of, is_doubted = FALSE)
+  list(
+    statements = statements,
+    periods = periods,
+    periods_of = periods_of,
+    is_doubted = warn_of_holes(market)
+  )
 }
 
 check_weights_known <- function(weights, call) {

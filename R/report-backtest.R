@@ -46,15 +46,19 @@ backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchma
   scored <- split_returns(returns, "returns", call)
   metrics <- measure_paths(scored, periods_per_year, compound = TRUE, call)
   models <- rank_models(metrics, scored$keys)
-  rival <- benchmark_returns(benchmark, tables, returns, call)
+  compared <- benchmark_returns(benchmark, tables, returns, call)
   # The comparison would warn of the same returns again.
   listen <- if (length(summary$warnings) > 0) warning_once else identity
-  comparison <- noting_warnings(listen(compare_returns(returns, models, benchmark, rival, call)))
-  record <- model_record(scored, models$model[[1]], rival, periods_per_year, call)
+  comparison <- noting_warnings(listen(compare_returns(returns, models, benchmark, compared, call)))
+  record <- model_record(scored, models$model[[1]], compared, periods_per_year, call)
   terms <- known_terms(returns)
   doubts <- c(
     if (isTRUE(terms$is_doubted)) {
-      "The rows' returns looked like overlapping labels or percentages."
+      if (isTRUE(terms$has_prices)) {
+        "Many prices were missing, so positions were held when they might have been sold."
+      } else {
+        "The rows' returns looked like overlapping labels or percentages."
+      }
     },
     if (!is.null(terms) && is.null(terms$has_prices)) outdated_returns,
     summary$warnings,
@@ -63,11 +67,11 @@ backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchma
   )
   page <- html_page(
     title,
-    backtest_verdict(summary$value, models, record, comparison$value, terms, doubts),
+    backtest_verdict(summary$value, record, comparison$value$p_benchmark, terms, doubts),
     record_section(record, nrow(models)),
     years_section(record),
     summary_section(summary$value),
-    if (nrow(models) > 1) models_section(models, comparison$value, scored, call),
+    if (nrow(models) > 1) models_section(models, comparison$value, scored, record$per_year, call),
     html_section(
       "Costs and assumptions",
       html_fields(assumptions(terms, tables[[1]]$time, periods_per_year, call))
@@ -104,8 +108,7 @@ rank_models <- function(metrics, keys) {
     highest = over_paths(sharpe, max),
     return = over_paths(if (is_annual) metrics$annual_return else metrics$total_return),
     drawdown = over_paths(metrics$max_drawdown),
-    turnover = over_paths(metrics$mean_turnover),
-    is_annual = is_annual
+    turnover = over_paths(metrics$mean_turnover)
   )
   table[order(-table$sharpe), ]
 }
@@ -124,7 +127,7 @@ benchmark_returns <- function(benchmark, tables, returns, call) {
 }
 
 # The comparison's columns in the order of `models`, or NULL if there is nothing to compare.
-compare_returns <- function(returns, models, benchmark, rival, call) {
+compare_returns <- function(returns, models, benchmark, compared, call) {
   if (nrow(models) == 1 && is.null(benchmark)) {
     return(NULL)
   }
@@ -139,7 +142,7 @@ compare_returns <- function(returns, models, benchmark, rival, call) {
   }
   result <- compare("sharpe")
   # A constant benchmark, such as a rate of interest, has no Sharpe ratio.
-  is_constant <- !is.null(rival) && is.na(return_moments(matrix(rival[[1]]$return))$sharpe)
+  is_constant <- !is.null(compared) && is.na(return_moments(matrix(compared[[1]]$return))$sharpe)
   list(
     in_best_set = result$in_best_set,
     p_benchmark = if (!is.null(benchmark)) {
@@ -148,72 +151,12 @@ compare_returns <- function(returns, models, benchmark, rival, call) {
   )
 }
 
-backtest_verdict <- function(summary, models, record, comparison, terms, doubts) {
-  passes <- sum(summary$deflated >= 0.95, na.rm = TRUE)
-  n_paths <- nrow(summary)
-  n_ruined <- sum(record$lines[[1]]$metrics$total_return == -1)
-  on_paths <- function(count) if (n_paths > 1) paste(" on", count, "of", count_of(n_paths, "path"))
-  best <- if (nrow(models) > 1) {
-    paste("The best of", count_of(nrow(models), "model"))
-  } else {
-    "The model"
-  }
-  p_benchmark <- comparison$p_benchmark
-  sentences <- c(
-    paste0(
-      best,
-      if (passes > 0) " beats luck" else " cannot be told from luck",
-      if (passes > 0) on_paths(passes),
-      "."
-    ),
-    paste(
-      "To beat luck takes a deflated Sharpe ratio of 0.95.",
-      "Only the models in this report count as trials."
-    ),
-    record_sentence(record, models[1, ]),
-    if (n_ruined > 0) paste0("It loses all its capital", on_paths(n_ruined), "."),
-    if (!is.null(p_benchmark)) benchmark_sentence(p_benchmark),
-    if (identical(terms$cost, 0)) "No trading costs were taken off.",
-    sprintf("Warning: %s", doubts)
-  )
-  is_ahead <- is.null(p_benchmark) || isTRUE(p_benchmark[[1]] <= 0.05)
-  is_good <- passes == n_paths && length(doubts) == 0 && n_ruined == 0 && is_ahead
-  html_verdict(
-    sentences,
-    if (is_good) {
-      "good"
-    } else if (passes == 0) {
-      "bad"
-    } else {
-      "open"
-    }
-  )
-}
-
-benchmark_sentence <- function(p_values) {
-  if (all(is.na(p_values))) {
-    return(
-      "No model could be tested against the benchmark: the record is too short, or it is alone."
-    )
-  }
-  n_ahead <- sum(p_values <= 0.05, na.rm = TRUE)
-  lowest <- decimals(max(min(p_values, na.rm = TRUE), 0.001), 3)
-  verdict <- if (length(p_values) == 1) {
-    if (n_ahead > 0) "It beats the benchmark" else "It is not shown to beat the benchmark"
-  } else if (n_ahead > 0) {
-    paste("The benchmark is beaten by", count_of(n_ahead, "model"))
-  } else {
-    "No model is shown to beat the benchmark"
-  }
-  paste0(verdict, " (", if (length(p_values) > 1) "lowest ", "p = ", lowest, ").")
-}
-
 summary_section <- function(summary) {
   ratio <- function(x) sharpe_text(x, summary$per[[1]] == "year")
-  has_rivals <- summary$n_models[[1]] > 1
+  has_models <- summary$n_models[[1]] > 1
   table <- tibble::tibble(
     Path = if (nrow(summary) > 1) as.character(summary$path),
-    `Best model` = if (has_rivals) summary$model,
+    `Best model` = if (has_models) summary$model,
     Sharpe = ratio(summary$sharpe),
     `95% interval` = ifelse(
       is.na(summary$lower),
@@ -222,11 +165,11 @@ summary_section <- function(summary) {
     ),
     Hurdle = ratio(summary$hurdle),
     Deflated = decimals(summary$deflated, 3),
-    Overfitting = if (has_rivals) decimals(summary$pbo)
+    Overfitting = if (has_models) decimals(summary$pbo)
   )
   html_section(
     "Was it luck?",
-    html_top_rows(table, (nrow(summary) > 1) + has_rivals, "path"),
+    html_top_rows(table, (nrow(summary) > 1) + has_models, "path"),
     html_fields(c(
       Path = if (nrow(summary) > 1) {
         "The same history, predicted by models trained on other periods."
@@ -234,15 +177,15 @@ summary_section <- function(summary) {
       Sharpe = paste0("Per ", summary$per[[1]], ". The interval allows for serial correlation."),
       Hurdle = "The best Sharpe ratio to expect of this many models without skill.",
       Deflated = "The probability that the true Sharpe ratio is above the hurdle.",
-      Overfitting = if (has_rivals) {
+      Overfitting = if (has_models) {
         "How often the best in half the periods is at most the median in the rest."
       }
     ))
   )
 }
 
-models_section <- function(models, comparison, scored, call) {
-  is_annual <- models$is_annual[[1]]
+models_section <- function(models, comparison, scored, per_year, call) {
+  is_annual <- !is.na(per_year)
   has_paths <- nrow(scored$keys) > nrow(models)
   table <- tibble::tibble(
     Model = models$model,
@@ -252,7 +195,8 @@ models_section <- function(models, comparison, scored, call) {
     `Annual return` = if (is_annual) percent(models$return),
     `Total return` = if (!is_annual) percent(models$return),
     `Worst drawdown` = percent(models$drawdown),
-    `Turnover per period` = percent(models$turnover),
+    `Turnover a year` = if (is_annual) percent(models$turnover * per_year, 0),
+    `Turnover per period` = if (!is_annual) percent(models$turnover),
     `Could be the best` = ifelse(comparison$in_best_set, "yes", "no"),
     `p, benchmark` = if (!is.null(comparison$p_benchmark)) decimals(comparison$p_benchmark, 3)
   )
@@ -293,17 +237,15 @@ assumptions <- function(terms, times, periods_per_year, call) {
       paste(paste(points, collapse = " to "), "basis points of each purchase and sale.")
     },
     Trading = if (!is.null(terms$has_prices)) trading_text(terms),
-    Period = if (!is.null(terms)) period_text(terms[["period"]] %||% new_span("bars", 1)),
+    Period = if (!is.null(terms[["period"]])) period_text(terms[["period"]]),
     Periods = paste0(
       big_number(length(times)),
       ", from ",
       paste(format_time(times[c(1, length(times))]), collapse = " to "),
       if (!is.na(per_year)) paste0(", at ", big_number(signif(per_year, 3)), " a year")
     ),
-    Cash = paste(
-      "It earns nothing, borrowing and shorting cost nothing,",
-      "and no risk-free rate is taken off the Sharpe ratios."
-    )
+    Cash = if (!is.null(terms)) "It earns nothing, and borrowing and shorting cost nothing.",
+    `Sharpe ratios` = "No risk-free rate is taken off."
   )
 }
 

@@ -3,12 +3,13 @@
 # Its `lines` are the returns that are shown side by side: after costs, before them, and the
 # benchmark's. Each has its `paths`, as tables of `time` and `return`, and their `metrics`. `rows`
 # has the model's rows of the returns on each path.
-model_record <- function(scored, model, rival, periods_per_year, call) {
+model_record <- function(scored, model, benchmark, periods_per_year, call) {
   own <- scored$lines[model_names(scored$keys) == model]
   rows <- lapply(own, function(lines) vctrs::vec_slice(bare_tibble(scored$table), lines))
   line_of <- function(paths, column = "return") {
     paths <- lapply(paths, function(path) tibble::tibble(time = path$time, return = path[[column]]))
     table <- vctrs::vec_rbind(!!!paths, .names_to = "path")[c("path", "time", "return")]
+    attr(table, "purgefold_terms") <- attr(scored$table, "purgefold_terms", exact = TRUE)
     split <- list(table = table, keys = vctrs::vec_unique(table["path"]))
     split$lines <- stretches(vapply(paths, nrow, 1L))
     list(paths = paths, metrics = measure_paths(split, periods_per_year, compound = TRUE, call))
@@ -19,11 +20,11 @@ model_record <- function(scored, model, rival, periods_per_year, call) {
   lines <- compact(list(
     line_of(rows),
     if (has_gross) line_of(rows, "gross_return"),
-    if (!is.null(rival)) line_of(rival)
+    if (!is.null(benchmark)) line_of(benchmark)
   ))
   names(lines) <- c(
     if (has_gross) c("After costs", "Before costs") else "Strategy",
-    if (!is.null(rival)) "Benchmark"
+    if (!is.null(benchmark)) "Benchmark"
   )
   for (i in seq_along(rows)) {
     rows[[i]]$time <- as_plain_times(rows[[i]]$time, call)
@@ -44,27 +45,6 @@ known_terms <- function(returns) {
 }
 
 sharpe_text <- function(x, is_annual) decimals(x, if (is_annual) 2 else 3)
-
-# `best` is the model's row of `rank_models()`.
-record_sentence <- function(record, best) {
-  paste0(
-    if (record$model == "model") "It" else paste0("Ranked first, ", record$model),
-    " returns ",
-    percent(best$return),
-    if (best$is_annual) " a year" else " in all",
-    if (!is.na(best$sharpe)) {
-      paste0(
-        ", with a Sharpe ratio of ",
-        sharpe_text(best$sharpe, best$is_annual),
-        if (!best$is_annual) " per period"
-      )
-    },
-    " and a worst drawdown of ",
-    percent(best$drawdown),
-    if (length(record$rows) > 1) ", on average over its paths",
-    "."
-  )
-}
 
 # The mean of one of the model's columns over its periods and paths, or NA if it is not known.
 record_mean <- function(record, column) {
@@ -123,7 +103,7 @@ record_section <- function(record, n_models) {
 record_colours <- c(
   Strategy = "#0072B2",
   `After costs` = "#0072B2",
-  `Before costs` = "#9CCBEA",
+  `Before costs` = "#E69F00",
   Benchmark = "#555555",
   Long = "#009E73",
   Short = "#D55E00"

@@ -72,7 +72,8 @@ nothing. Wealth that reaches zero stays there.
 
 A row trades at its series' price at the row's own time. Give prices that are adjusted for
 splits and dividends, for every bar on which a series could be held, and not only those that
-passed your screen. To trade at the next open, give that open as each time's price.
+passed your screen. Daily prices with many holes warn. To trade at the next open, give that open
+as each time's price.
 \itemize{
 \item A series with no price on a bar cannot trade, and is valued at its last. A row with a weight
 and no price is an error. One with a weight of 0 waits for the next price.

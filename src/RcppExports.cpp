@@ -479,6 +479,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_gather_numbers
+SEXP cpp_gather_numbers(SEXP values, SEXP rows);
+RcppExport SEXP _purgefold_cpp_gather_numbers(SEXP valuesSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gather_numbers(values, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_all_between
+bool cpp_all_between(SEXP values, double low, double high);
+RcppExport SEXP _purgefold_cpp_all_between(SEXP valuesSEXP, SEXP lowSEXP, SEXP highSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< double >::type high(highSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_all_between(values, low, high));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_number_by_bits
 Rcpp::List cpp_number_by_bits(SEXP values);
 RcppExport SEXP _purgefold_cpp_number_by_bits(SEXP valuesSEXP) {
@@ -880,6 +903,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_fresh", (DL_FUNC) &_purgefold_cpp_fresh, 1},
     {"_purgefold_cpp_first_invalid", (DL_FUNC) &_purgefold_cpp_first_invalid, 2},
     {"_purgefold_cpp_are_derived", (DL_FUNC) &_purgefold_cpp_are_derived, 1},
+    {"_purgefold_cpp_gather_numbers", (DL_FUNC) &_purgefold_cpp_gather_numbers, 2},
+    {"_purgefold_cpp_all_between", (DL_FUNC) &_purgefold_cpp_all_between, 3},
     {"_purgefold_cpp_number_by_bits", (DL_FUNC) &_purgefold_cpp_number_by_bits, 1},
     {"_purgefold_cpp_last_bars", (DL_FUNC) &_purgefold_cpp_last_bars, 1},
     {"_purgefold_cpp_repeated_rows", (DL_FUNC) &_purgefold_cpp_repeated_rows, 1},

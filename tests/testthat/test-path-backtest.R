@@ -69,6 +69,7 @@ test_that("k-fold and walk-forward give one path", {
 })
 
 test_that("incomplete and overlapping paths are refused", {
+  skip_on_cran()
   folds <- combinatorial_purged_cv(8, 4, 2)
   values <- fold_numbers(folds)
   frames <- lapply(folds, function(fold) data.frame(.row = fold$test))
@@ -87,6 +88,7 @@ test_that("incomplete and overlapping paths are refused", {
 })
 
 test_that("predictions that cannot be joined, and paths past the limit, are refused", {
+  skip_on_cran()
   folds <- purged_kfold(4, 2)
   twice <- function(...) list(data.frame(...), data.frame(...))
   expect_snapshot({
@@ -99,6 +101,7 @@ test_that("predictions that cannot be joined, and paths past the limit, are refu
 })
 
 test_that("names and ids that contradict the folds' order are refused, and others kept", {
+  skip_on_cran()
   folds <- purged_kfold(20, 10, purge = 1)
   by_name <- function(names) split(1:20, rep(names, each = 2))
   with_ids <- function(ids) lapply(ids, function(id) data.frame(id = id, .pred = 1:2))
@@ -156,11 +159,12 @@ test_that("the models of a resumed tune_bayes() are told apart", {
 })
 
 test_that("other folds of a frame are told their times, and ours remember their series", {
+  skip_on_cran()
   stocks <- stock_panel()
   sorted <- stocks[order(stocks$date), ]
   years <- rsample::sliding_period(sorted, date, "year")
   earned <- lapply(years$splits, function(split) rsample::assessment(split)$next_return)
-  expect_input_error(backtest_paths(years, earned), "must name its times")
+  expect_input_error(backtest_paths(years, earned), "needs `prediction_times`")
   paths <- backtest_paths(years, earned, prediction_times = date, series = asset)
   expect_identical(paths$.series, sorted$asset[paths$.row])
   tested <- sorted[sorted$date >= "1992-01-01", ]

@@ -1,3 +1,5 @@
+skip_on_cran()
+
 holding <- function(times, earned, ...) path_returns(timed_path(times, earned), .pred, ...)
 
 # The benchmark as `compare_models()` would take it.

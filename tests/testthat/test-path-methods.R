@@ -1,4 +1,5 @@
 test_that("paths and returns keep their class and groups through dplyr verbs", {
+  skip_on_cran()
   skip_without("dplyr", "generics")
   set.seed(1)
   paths <- noise_paths(12, 2)

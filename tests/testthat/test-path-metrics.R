@@ -64,6 +64,7 @@ test_that("on a panel, time runs once", {
 })
 
 test_that("the fan has a curve for each path", {
+  skip_on_cran()
   skip_without("ggplot2")
   folds <- combinatorial_purged_cv(12, 4)
   paths <- backtest_paths(folds, rep(list(rep(0.1, 6)), 6))
@@ -72,6 +73,7 @@ test_that("the fan has a curve for each path", {
 })
 
 test_that("bad arguments are refused", {
+  skip_on_cran()
   paths <- one_path(1:3 / 10)
   expect_snapshot({
     refusal(path_metrics(paths))
@@ -84,6 +86,7 @@ test_that("bad arguments are refused", {
 })
 
 test_that("returns and their arguments give the same figures and picture", {
+  skip_on_cran()
   skip_without("ggplot2")
   set.seed(1)
   paths <- noise_paths(40, 14)
@@ -103,6 +106,7 @@ test_that("returns and their arguments give the same figures and picture", {
 })
 
 test_that("a long curve is drawn through its ends and extremes", {
+  skip_on_cran()
   skip_without("ggplot2")
   set.seed(1)
   returns <- rnorm(20003, sd = 0.01)
@@ -136,6 +140,10 @@ test_that("years come from the dates, and a number that they contradict is refus
   expect_equal(per_year(earned(weekdays)), 261, tolerance = 0.005)
   expect_equal(per_year(earned(weekdays), periods_per_year = 252), 252)
   expect_equal(per_year(earned(weekdays[-(1:250)], period = "1 year")), 1, tolerance = 0.005)
+  annual <- function(...) {
+    path_metrics(timed_path(weekdays[200:900], 0.001), .pred, ...)$annual_return
+  }
+  expect_equal(annual(period = "1 year"), annual(), tolerance = 0.005)
   expect_identical(backtest_summary(monthly)$per, "year")
   expect_input_error(path_metrics(monthly, periods_per_year = 252), "about 12 times")
   expect_input_error(backtest_summary(monthly, periods_per_year = 252), "about 12 times")
@@ -154,6 +162,7 @@ test_that("returns made elsewhere are measured as ours are", {
   expect_equal(path_metrics(transform(frame, day = format(day)))[2, -1], expected)
   expect_equal(path_metrics(own)$sharpe[[2]], expected$sharpe)
   expect_identical(path_metrics(unname(own))$model, c("model1", "model2"))
+  expect_identical(path_metrics(own[, 2:1])$model, c("b", "a"))
   expect_input_error(path_metrics(rbind(frame, frame[3, ])), "repeats an earlier time in 1 row: 41")
   expect_input_error(path_metrics(rbind(NA, own)), "1 row: 1")
   expect_warning(path_metrics(100 * cumprod(1 + own[, 1])), "looks like prices")

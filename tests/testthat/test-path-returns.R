@@ -74,6 +74,7 @@ test_that("a market that closes later does not trade on an earlier one's next re
 })
 
 test_that("different hours are told from holidays", {
+  skip_on_cran()
   is_asked <- function(..., named = TRUE) {
     series <- rep(seq_len(...length()), lengths(list(...)))
     paths <- timed_path(c(...))
@@ -122,6 +123,7 @@ test_that("periods follow the calendar of every class of time", {
 })
 
 test_that("a model is a .config within the groups, and copies of a row are refused", {
+  skip_on_cran()
   skip_without("dplyr")
   set.seed(1)
   one <- noise_paths(12, 2)
@@ -152,6 +154,7 @@ test_that("ruin ends a path, and what is unknown stays so", {
 })
 
 test_that("bad arguments are refused", {
+  skip_on_cran()
   paths <- timed_path(days(c(0, 0, 1, 1)))
   expect_snapshot({
     refusal(path_returns(paths))
@@ -174,6 +177,7 @@ test_that("bad arguments are refused", {
 })
 
 test_that("prices are refused, labels warn, and returns of stocks that move together pass", {
+  skip_on_cran()
   stocks <- stock_panel()
   paths <- timed_path(stocks$date, 1)
   for (series in list(NULL, stocks$asset[paths$.row])) {
@@ -233,6 +237,7 @@ test_that("a group of dates, or a column of row numbers, does not make each bar 
 })
 
 test_that("bars that were filtered out are refused, and whole series and ends may go", {
+  skip_on_cran()
   set.seed(1)
   panel <- ragged_panel(holidays = 0)
   named <- timed_path(panel$date, panel$earned, series = panel$asset)

@@ -11,10 +11,8 @@ trade <- function(rows, prices, ...) {
   path_returns(frame_path(rows), prices = prices, weights = weight, cost = .data$cost, ...)
 }
 
-seeds <- function() if (identical(Sys.getenv("NOT_CRAN"), "true")) 1:24 else 1:2
-
 test_that("rebalancing matches a count of shares and cash", {
-  for (seed in seeds()) {
+  for (seed in seq_len(cases(24))) {
     set.seed(seed)
     prices <- ragged_prices(staggered = seed %% 2 == 0)
     rows <- screened_rows(prices, every = c(1, 1, 5, 13)[[seed %/% 2 %% 4 + 1]])
@@ -36,7 +34,7 @@ test_that("rebalancing matches a count of shares and cash", {
 })
 
 test_that("positions of their own match a count of shares and cash", {
-  for (seed in seeds()) {
+  for (seed in seq_len(cases(24))) {
     set.seed(seed)
     prices <- ragged_prices(staggered = seed %% 2 == 0, n_days = 60)
     rows <- screened_rows(prices, every = seed %% 3 + 1, size = 0.2)
@@ -59,7 +57,7 @@ test_that("positions of their own match a count of shares and cash", {
 
 test_that("ruin is final, and wealth may span many powers of ten", {
   totals <- NULL
-  for (seed in seeds()) {
+  for (seed in seq_len(cases(24))) {
     set.seed(seed)
     prices <- ragged_prices(volatility = 0.15)
     rows <- screened_rows(prices, size = if (seed %% 2 == 0) 1.2 else 3)
@@ -150,6 +148,7 @@ test_that("an open label lasts to the last price, unless it would outlast all th
 })
 
 test_that("prices may be in any order, class and shape", {
+  skip_on_cran()
   set.seed(1)
   prices <- ragged_prices()
   rows <- screened_rows(prices)
@@ -179,7 +178,20 @@ test_that("prices may be in any order, class and shape", {
   expect_same(dplyr::group_by(prices, series))
 })
 
+test_that("prices that went through the screen warn", {
+  set.seed(1)
+  prices <- ragged_prices()
+  rows <- screened_rows(prices)
+  expect_no_warning(trade(rows, prices, hold = 1))
+  expect_warning(
+    trade(rows, merge(prices, rows), hold = 1),
+    "screened",
+    class = "purgefold_warning"
+  )
+})
+
 test_that("bad prices are refused, with their rows", {
+  skip_on_cran()
   rows <- data.frame(time = days(0:2), series = "a", weight = 1, cost = 0)
   with_price <- function(value) `[<-`(two_prices, c(3, 9), "price", value)
   expect_input_error(trade(rows, `[<-`(two_prices, 4, "series", NA)), "missing in 1 row: 4")

@@ -22,7 +22,7 @@ test_that("the page has the figures of the summary, the comparison and the costs
     sprintf("Sharpe ratio of %.2f", mean(summary$sharpe)),
     "Before costs",
     "100% long and 0% short",
-    "The benchmark is beaten by 1 model (",
+    "It is beaten by 1 model (",
     "12.5 basis points",
     "2 bars",
     "&lt;b&gt;{x}&lt;/b&gt;"
@@ -32,7 +32,10 @@ test_that("the page has the figures of the summary, the comparison and the costs
   }
   expect_length(gregexpr("<img", text)[[1]], 2)
   expect_no_match(text, "<b>", fixed = TRUE)
-  expect_match(report_text(returns, benchmark = 0.1), "verdict open.*No model is shown to beat")
+  expect_match(
+    report_text(returns, benchmark = 0.1),
+    "verdict open.*but is not shown to beat the benchmark"
+  )
 })
 
 test_that("the page claims no costs that it cannot know, and repeats warnings", {
@@ -41,7 +44,7 @@ test_that("the page claims no costs that it cannot know, and repeats warnings", 
   paths <- noise_paths(60, 1)
   gross <- path_returns(paths, .pred)
   text <- report_text(gross[gross$time > 10, ])
-  expect_match(text, "verdict bad.*The model cannot be told from luck.*No trading costs")
+  expect_match(text, "verdict bad.*The model does not beat luck.*No trading costs")
   expect_no_match(text, "All models|Turnover|Annual|Before costs")
   net <- path_returns(paths, .pred, weights = 1, cost = 0.01)
   net$
