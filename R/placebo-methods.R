@@ -156,6 +156,7 @@ autoplot.purgefold_placebo <- function(object, ...) {
     ) +
     ggplot2::scale_fill_manual(NULL, values = role_colours[["train"]]) +
     ggplot2::scale_colour_manual(NULL, values = role_colours[["leaking"]]) +
+    ggplot2::guides(fill = ggplot2::guide_legend(order = 1)) +
     ggplot2::scale_y_continuous(NULL, breaks = NULL) +
     ggplot2::labs(
       x = paste0("Score (", runs$better, " is better)"),

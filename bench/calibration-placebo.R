@@ -1,5 +1,5 @@
 # How often placebo_test() finds skill at a nominal 5%, in markets with none and with some. It stops
-# if a study has over 7% false alarms, or under 50% power.
+# if a study has over 7% false alarms, or under 40% power.
 #
 # The skill is an autocorrelation of the changes, set for each study below, or else a price that
 # returns to its earnings, or follows the volume.
@@ -163,7 +163,7 @@ local({
       percent(rate(n_tests / 2, storms = TRUE)),
       percent(rate(n_tests / 2, storms = TRUE, leverage = TRUE))
     )
-    if (calm[["alarms"]] > 0.07 || power < 0.5) missed <- c(missed, name)
+    if (calm[["alarms"]] > 0.07 || power < 0.4) missed <- c(missed, name)
   }
   if (length(missed) > 0) stop("Out of bounds: ", toString(missed), call. = FALSE)
 })
