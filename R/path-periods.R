@@ -42,8 +42,8 @@ cut_periods <- function(starts, type, span, call, ends = list(NULL), pauses = NU
 
 # What a benchmark must be compounded over. `time` is each period's stored start, and `end`, a plain
 # time, is the next one's, unless the folds left bars untested there, as their `pauses` say. Where
-# the last period's `end` is not known, it is taken to be one usual step after the last bar, and
-# `after` is the time of that bar.
+# the last period's `end` is not known, it is estimated, and `after` is the time of the last
+# bar.
 period_bounds <- function(starts, lasts, bars, end, pauses, type) {
   n <- length(starts)
   ends <- c(starts[-1], end %||% lasts[[n]])
@@ -57,7 +57,7 @@ period_bounds <- function(starts, lasts, bars, end, pauses, type) {
   after <- vctrs::vec_init(ends, n)
   if (is.null(end) && !n %in% paused) {
     after[n] <- ends[n]
-    ends[n] <- ends[n] + usual_step(plain_times(utils::tail(bars, 100), type))
+    ends[n] <- ends[n] + next_step(plain_times(utils::tail(bars, 5000), type))
   }
   vctrs::data_frame(time = starts, end = ends, after = after)
 }
@@ -74,6 +74,20 @@ known_bounds <- function(times, bounds, call) {
     bounds <- vctrs::vec_slice(bounds, found)
   }
   list(time = as_plain_times(times, call), end = bounds$end, after = bounds$after)
+}
+
+# How long the last of some bars is likely to last: as long as the bar a week before it did, so that
+# a Friday has its weekend, or else as long as most.
+next_step <- function(times) {
+  week <- if (inherits(times, "Date")) {
+    7
+  } else if (is.object(times)) {
+    7 * 86400
+  } else {
+    NA
+  }
+  earlier <- match(bare(times[length(times)]) - week, bare(times))
+  if (is.na(earlier)) usual_step(times) else diff(bare(times[earlier + 0:1]))
 }
 
 usual_step <- function(times) if (length(times) > 1) stats::median(diff(bare(times))) else 0

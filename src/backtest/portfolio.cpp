@@ -115,6 +115,15 @@ void find_skip(const Strategy& strategy, View<Row> rounds, Backtest& backtest) {
   }
 }
 
+// Trades to a weight, and gives the return that the position is to be credited with. To hold
+// nothing earns nothing, even where the return is not known.
+double take_position(Ledger& ledger, Row series, double weight, double change) {
+  const bool is_known = std::isfinite(weight) && std::isfinite(change);
+  if (!is_known && weight != 0) ledger.mark_unknown();
+  if (std::isfinite(weight)) ledger.trade_to(series, weight * ledger.capital());
+  return is_known ? change : 0;
+}
+
 }  // namespace
 
 Backtest rebalance(const Strategy& strategy, const Market& market) {
@@ -190,13 +199,8 @@ Backtest follow_returns(const Strategy& strategy, View<double> returns, View<Row
       ended.clear();
     }
     path.each_in(bar, [&](Row row, Row series) {
-      const double weight = strategy.weights[row];
-      const bool is_known = std::isfinite(weight) && std::isfinite(returns[row]);
-      // To hold nothing earns nothing, even where the return is not known.
-      if (!is_known && weight != 0) ledger.mark_unknown();
       ledger.set_cost(series, strategy.cost(row));
-      if (std::isfinite(weight)) ledger.trade_to(series, weight * ledger.capital());
-      owed[series] = is_known ? returns[row] : 0;
+      owed[series] = take_position(ledger, series, strategy.weights[row], returns[row]);
       if (last[series] == bar) ended.push_back(series);
     });
     ledger.note_exposure();

@@ -201,6 +201,7 @@ test_that("paths saved by 0.1.0 open and are scored as they were", {
 })
 
 test_that("paths and returns saved by 0.2.0 open and are scored", {
+  skip_on_cran()
   saved <- readRDS(test_path("fixtures", "paths-0.2.0.rds"))
   expect_output(print(saved$returns), "turnover")
   expect_equal(path_metrics(saved$returns, periods_per_year = 365), saved$metrics)

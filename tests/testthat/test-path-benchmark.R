@@ -42,6 +42,11 @@ test_that("a period ends where it did, though the next is missing or not known",
   expect_equal(matched(as_returns(coin), returns), returns$return)
   expect_equal(matched(as_returns(coin), returns[-(3:5), ]), returns$return[-(3:5)])
 
+  # The last row is a Friday's, and earns the weekend.
+  open <- which(0:392 %% 7 < 5)
+  earned <- coin$price[open[-1]] / coin$price[open[-281]] - 1
+  expect_equal(matched(as_returns(coin), holding(coin$time[open[-281]], earned)), earned)
+
   folds <- walk_forward(400, 50, 20, 50, prediction_times = coin$time, horizon = 1)
   paths <- backtest_paths(folds, lapply(folds, function(fold) coin$return[fold$test]))
   expect_equal(matched(coin[c("time", "price")], path_returns(paths, .pred)), paths$.pred)

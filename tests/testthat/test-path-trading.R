@@ -34,6 +34,7 @@ test_that("rebalancing matches a count of shares and cash", {
 })
 
 test_that("positions of their own match a count of shares and cash", {
+  skip_on_cran()
   for (seed in seq_len(cases(24))) {
     set.seed(seed)
     prices <- ragged_prices(staggered = seed %% 2 == 0, n_days = 60)
