@@ -67,13 +67,3 @@ fold_runs <- function(plan, resolves) {
 unsaved_cache <- function(contents) cpp_cache(contents)
 
 cached_value <- function(cache) cpp_cached(cache)
-
-# For each of the plan's folds `numbers`: how many rows were purged for running into a later test
-# span, although a row that starts no earlier is trained on.
-count_skipped <- function(plan, numbers, call) with_engine(cpp_count_skipped(plan, numbers), call)
-
-# Of the training `rows`, those that are cut before these `test` rows: their `positions` in `rows`,
-# their `cutoffs`, and the length of label that is `left` to each, as stored times.
-find_cuts <- function(timeline, rows, test, call) {
-  with_engine(cpp_find_cuts(timeline, rows, test), call)
-}

@@ -66,6 +66,12 @@ count_in_series <- function(timeline, codes, bars, from_reach, call, ends_labels
   with_engine(cpp_count_in_series(timeline, codes, n_series, bars, from_reach, ends_labels), call)
 }
 
+# Whether some series lacks a bar between its own first and last. `runs` is what `value_runs()`
+# gives for the rows' series.
+has_halts <- function(timeline, runs) {
+  with_engine(cpp_has_halts(timeline, runs$ids, runs$sizes, attr(runs$ids, "n")))
+}
+
 # A checksum for each `size` values of an atomic vector, or for the chunks from `first` to `last`.
 checksums <- function(x, size, first = 1, last = ceiling(length(x) / size)) {
   with_engine(cpp_checksums(x, size, first, last))
@@ -80,3 +86,6 @@ count_into_order <- function(labels) with_engine(cpp_count_into_order(labels))
 add_on_grid <- function(times, from, width, offsets, add_exactly) {
   with_engine(cpp_add_by_cell(times, from, width, offsets, add_exactly))
 }
+
+# One string in two encodings makes two runs, which does no harm where the runs are then hashed.
+text_run_sizes <- function(text) cpp_text_run_sizes(text)

@@ -1,26 +1,36 @@
 # Folds that cut their training rows' follow-up, and the question whether folds should.
 
-# Cuts the follow-up in a `frame`, whose rows `at` are the `cuts` that `find_cuts()` gave.
-cut_follow_up <- function(frame, at, cuts, censor, type) {
+# The training `rows` of `data`, with their follow-up cut before these `test` rows.
+cut_training_rows <- function(data, rows, test, timeline, censor, call) {
+  frame <- vctrs::vec_slice(data, rows)
   columns <- .subset(frame, cut_columns(censor))
-  seen <- censor$unit * if (clock_of(type) == "ticks") as.double(as_ticks(cuts$left)) else cuts$left
-  time <- columns[[1]]
-  values <- unclass(time)
-  # In a `Surv` matrix these positions are in the first column, which has the times.
-  seen <- pmin.int(values[at], seen)
-  if (length(censor$columns) == 1) {
-    values[at + nrow(frame)] <- 0
-  } else {
-    columns[[2]][at] <- censor$no_event
+  # Integer columns stay so only if every cut falls on a whole number.
+  is_whole <- is.integer(timeline$labels$start) &&
+    timeline$margins$purge$length %% 1 == 0 &&
+    (timeline$margins$purge$span[["seconds"]] %||% 0) == 0
+  widen <- function(column, keeps) if (keeps) column else `storage.mode<-`(column, "double")
+  columns[[1]] <- widen(
+    columns[[1]],
+    is.double(columns[[1]]) || (is_whole && censor$unit %% 1 == 0)
+  )
+  end <- setdiff(censor$end, censor$columns)
+  ends <- if (length(end) > 0) columns[[end]]
+  is_stored <- is.numeric(unclass(ends)) &&
+    !is.factor(ends) &&
+    !inherits(ends, "difftime") &&
+    timeline$labels$type$scale == 1 &&
+    (is.double(ends) || is_whole)
+  status <- if (length(censor$columns) == 2) columns[[2]]
+  cut_in_place(timeline, rows, test, columns[[1]], status, if (is_stored) ends, censor, call)
+  if (!is.null(ends) && !is_stored) {
+    cuts <- find_cuts(timeline, rows, test, call)
+    columns[[end]] <- with_cut_ends(ends, cuts$positions, cuts$cutoffs)
   }
-  is_whole <- is.integer(values) && all(seen == trunc(seen))
-  values[at] <- if (is_whole) as.integer(seen) else seen
-  oldClass(values) <- oldClass(time)
-  columns[[1]] <- values
-  if (!is.null(censor$end) && !censor$end %in% censor$columns) {
-    columns[[censor$end]] <- with_cut_ends(columns[[censor$end]], at, cuts$cutoffs)
-  }
-  # The frame's own methods might sort, regroup or validate it.
+  with_columns_replaced(frame, columns)
+}
+
+# The frame's own methods might sort, regroup or validate it, so they are bypassed.
+with_columns_replaced <- function(frame, columns) {
   classes <- oldClass(frame)
   oldClass(frame) <- NULL
   frame[names(columns)] <- columns
@@ -51,11 +61,8 @@ with_cut_ends <- function(column, at, cutoffs) {
 
 # The training set of a censored split, whose training `rows` are given.
 censored_training <- function(split, rows, opened, call) {
-  timeline <- opened$plan$timeline
   censor <- opened$provenance$censor
-  cuts <- find_cuts(timeline, rows, split$out_id, call)
-  frame <- vctrs::vec_slice(split$data, rows)
-  frame <- cut_follow_up(frame, cuts$positions, cuts, censor, timeline$labels$type)
+  frame <- cut_training_rows(split$data, rows, split$out_id, opened$plan$timeline, censor, call)
   if (identical(censor$no_event, 1L) && all(frame[[censor$columns[[2]]]] == 1)) {
     stop_input(
       "This training set has no events, but {.fn Surv} reads a status of all 1 as all events.",
@@ -79,15 +86,25 @@ as_of_fold <- function(set, i, call) {
   rows <- fresh_rows(set$train[[i]])
   cuts <- find_cuts(made, rows, set$test[[i]], call)
   rows <- rows[cuts$positions]
-  set$data <- cut_follow_up(set$data, rows, cuts, censor, labels$type)
+  whole <- plain_frame(set$data, cut_columns(censor))
+  cut <- cut_training_rows(whole, rows, set$test[[i]], made, censor, call)
+  set$data <- with_columns_replaced(set$data, Map(assign_rows, whole, cut, list(rows)))
   if (is_same_labels(set$timeline$labels, labels)) {
     ends <- gather_times(labels$horizon$ends, seq_len(labels$n))
     labels$horizon$ends <- replace(ends, places_of(labels, rows), cuts$cutoffs)
     margins <- with_remembered_margins(new_request(), set$timeline$margins)
     timeline <- revive_timeline(labels, no_margins, call)
-    set$timeline <- with_margins(timeline, margins, call, id_codes(set$series, labels))
+    set$timeline <- with_margins(timeline, margins, call, counting_codes(set$series, timeline))
   }
   set
+}
+
+# `column` with `values` in its `rows`, in a type that holds both.
+assign_rows <- function(column, values, rows) {
+  vctrs::vec_slice(
+    vctrs::vec_c(column, values),
+    replace(seq_len(NROW(column)), rows, NROW(column) + seq_along(rows))
+  )
 }
 
 # A labelled set from which new folds of `data` are to be made, with the `censor` that the request

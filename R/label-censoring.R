@@ -77,7 +77,7 @@ read_censor <- function(columns, data, labels, end_source, call) {
   }
   follow_up <- read_follow_up(data, columns, call)
   no_event <- no_event_code(follow_up$status, call)
-  unit <- follow_up_unit(follow_up$time, follow_up$status != no_event, labels, call)
+  unit <- follow_up_unit(follow_up, no_event, labels, call)
   new_censor(columns, end, unit, no_event)
 }
 
@@ -117,7 +117,7 @@ read_follow_up <- function(data, columns, call) {
       call = call
     )
   }
-  follow_up$time <- as.double(follow_up$time)
+  follow_up$time <- bare(follow_up$time)
   follow_up
 }
 
@@ -127,7 +127,11 @@ no_event_code <- function(status, call) {
     return(FALSE)
   }
   code <- if (is_plain_number(status)) as.integer(max(status) == 2)
-  if (is.null(code) || !all(status == code | status == code + 1L)) {
+  is_coded <- !is.null(code) &&
+    min(status) >= code &&
+    max(status) <= code + 1L &&
+    (is.integer(status) || all(status == trunc(status)))
+  if (!is_coded) {
     stop_input(
       "The status in {.arg censor} must be 0 and 1, 1 and 2, or logical, as {.fn Surv} reads it.",
       x = "Found: {first_few(shorten(format(unique(status))))}.",
@@ -140,14 +144,20 @@ no_event_code <- function(status, call) {
 
 # The follow-up time in one stored unit of label, after checking that the two are proportional. A
 # row with no event may have been lost to follow-up before its label ends.
-follow_up_unit <- function(time, is_event, labels, call) {
-  lengths <- label_lengths(labels)
-  is_measurable <- lengths > 0 & lengths < Inf
-  measured <- which(if (any(is_measurable & is_event)) is_measurable & is_event else is_measurable)
-  measured <- measured[evenly_spaced(length(measured), 1000)]
+follow_up_unit <- function(follow_up, no_event, labels, call) {
+  places <- evenly_spaced(labels$n, 5000)
+  rows <- row_numbers(labels, places)
+  time <- follow_up$time[rows]
+  ends <- gather_times(labels$horizon$ends, places)
+  lengths <- time_between(stored_starts(labels, places), ends, labels$type)
+  is_measured <- lengths > 0 & lengths < Inf
+  is_event <- is_measured & follow_up$status[rows] != no_event
+  if (any(is_event)) {
+    is_measured <- is_event
+  }
   # Rounding distorts the longer labels less.
-  measured <- measured[lengths[measured] >= stats::median(lengths[measured])]
-  unit <- stats::median(time[measured] / lengths[measured])
+  is_measured <- is_measured & lengths >= stats::median(lengths[is_measured])
+  unit <- stats::median(time[is_measured] / lengths[is_measured])
   if (!isTRUE(unit > 0 && unit < Inf)) {
     stop_input(
       "The unit of follow-up in {.arg censor} cannot be found: no label has both an end and a
@@ -157,21 +167,15 @@ follow_up_unit <- function(time, is_event, labels, call) {
     )
   }
   # Follow-up may be rounded, may count its first day, and may be in months of unequal length.
-  sampled <- time[evenly_spaced(length(time), 1000)]
-  rounding <- Find(
-    function(step) all(abs(sampled / step - round(sampled / step)) < 1e-6),
-    10^-(0:4)
-  )
-  slack <- (rounding %||% 0) + if (labels$type$kind == "date") unit else 0
-  excess <- time - unit * lengths
-  suspects <- which(excess > slack | (is_event & excess < -slack) | time < 0)
-  is_close <- abs(excess[suspects]) <= slack + 0.005 * time[suspects] & time[suspects] >= 0
-  wrong <- suspects[!(is_close & is.finite(excess[suspects]))]
+  is_multiple <- function(step) all(abs(time / step - round(time / step)) < 1e-6)
+  rounding <- Find(function(step) isTRUE(is_multiple(step)), 10^-(0:4)) %||% 0
+  slack <- rounding + if (labels$type$kind == "date") unit else 0
+  wrong <- sort(disagreeing_rows(labels, follow_up, no_event, unit, slack))
   if (length(wrong) > 0) {
     stop_input(
       "The follow-up in {.arg censor} disagrees with the times in {in_rows(wrong)}.",
-      x = "Row {wrong[[1]]} has {signif(time[[wrong[[1]]]], 4)}, where its label comes to
-           {signif(unit * lengths[[wrong[[1]]]], 4)}.",
+      x = "Row {wrong[[1]]} has {signif(follow_up$time[[wrong[[1]]]], 4)}, where its label comes to
+           {signif(unit * label_length(labels, wrong[[1]]), 4)}.",
       i = "Follow-up must run from {.arg prediction_times} to {.arg evaluation_times}, in any one
            unit.",
       call = call
@@ -180,10 +184,9 @@ follow_up_unit <- function(time, is_event, labels, call) {
   unit
 }
 
-# The length of each row's label in the stored unit, in the user's order.
-label_lengths <- function(labels) {
-  lengths <- as.double(time_between(bare(labels$start), bare(labels$horizon$ends), labels$type))
-  if (is.null(labels$order)) lengths else replace(lengths, labels$order, lengths)
+label_length <- function(labels, row) {
+  times <- given_times(labels, row)
+  time_between(times$starts$values, times$ends$values, labels$type)
 }
 
 # The timeline, set to cut the labels that run into a later test row, or to purge them.

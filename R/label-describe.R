@@ -36,8 +36,12 @@ describe_counts <- function(timeline, series, n_rows) {
   } else if (is.null(series) || series == "FALSE") {
     "the bars of all rows together"
   } else {
-    past_end <- if (ends_by_count(timeline) && any(vapply(extents, `[[`, NA, "is_counted"))) {
+    past_end <- if (!ends_by_count(timeline)) {
+      NULL
+    } else if (any(vapply(extents, `[[`, NA, "is_counted"))) {
       "; a label that runs past its series' last row is taken to be open"
+    } else {
+      "; none is taken to halt after its last row"
     }
     paste0("the bars of each row's own series, by ", series, past_end)
   }

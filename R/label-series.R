@@ -6,7 +6,18 @@ id_codes <- function(ids, labels) {
   if (!is.null(ids) && !isFALSE(ids)) value_codes(ids, labels$order)
 }
 
-# The same for groups that must be numbered in the order in which they first appear in time.
+# The codes by which to count bars, or NULL if the bars of all rows serve. They do if no series
+# ever halts, provided that none halted among last rows that were dropped. Folds that train only on
+# the past can do without that assumption, at the cost of a few rows, so they are `strict`.
+counting_codes <- function(series, timeline, strict = FALSE) {
+  if (is.null(series) || isFALSE(series)) {
+    return(NULL)
+  }
+  runs <- value_runs(series)
+  if (strict || has_halts(timeline, runs)) value_codes(series, timeline$labels$order, runs)
+}
+
+# Each row's group in time order, numbered in the order in which the groups first appear.
 group_codes <- function(groups, labels) {
   if (!is.null(groups)) {
     value_codes(if (is.null(labels$order)) groups else groups[labels$order])

@@ -3,6 +3,17 @@
 
 # The same timeline, with each count of bars turned into a time for each row.
 resolve_by_row <- function(timeline, call) {
+  # Each of a thousand folds may ask this of one timeline, so the last answer is kept.
+  memo <- timeline$lookup$memo
+  key <- timeline[c("labels", "margins")]
+  if (!identical(memo$key, key, single.NA = FALSE)) {
+    memo$resolved <- resolve_counts(timeline, call)
+    memo$key <- key
+  }
+  memo$resolved
+}
+
+resolve_counts <- function(timeline, call) {
   resolve <- function(extent, on, from_reach) {
     if (extent$bars == 0) {
       return(extent)
@@ -12,6 +23,12 @@ resolve_by_row <- function(timeline, call) {
   }
   labels <- timeline$labels
   margins <- timeline$margins
+  if (
+    labels$horizon$bars + margins$purge$bars + margins$embargo$bars == 0 &&
+      !margins$purge$is_counted
+  ) {
+    return(timeline)
+  }
   labels$horizon <- resolve(labels$horizon, timeline, FALSE)
   purge <- resolve(margins$purge, with_margins(timeline, new_request(), call), TRUE)
   embargo <- resolve(margins$embargo, timeline, margins$follows_purge)

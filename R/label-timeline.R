@@ -12,7 +12,8 @@ new_timeline <- function(labels, scan, margins = no_margins) {
     on_edges = NULL,
     ends = scan$ends,
     limits = NULL,
-    embargo_ends = NULL
+    embargo_ends = NULL,
+    memo = new.env(FALSE, emptyenv())
   )
   with_margin_lookup(list(labels = labels, margins = margins, lookup = lookup, bars = scan$bars))
 }

@@ -2,12 +2,20 @@
 # the folds remember.
 
 # Reads any resampling object into fold sets, and gives each the labels to judge it by. Inner folds
-# follow their outer ones, unless `with_inner` is FALSE. `outcome` is a quosure.
-read_labelled_folds <- function(folds, request, call, with_inner = TRUE, outcome = NULL) {
+# follow their outer ones, unless `with_inner` is FALSE. `outcome` is a quosure. With `is_partial`,
+# only the stretch of the frame that the first fold trains on is checked against the labels.
+read_labelled_folds <- function(
+  folds,
+  request,
+  call,
+  with_inner = TRUE,
+  outcome = NULL,
+  is_partial = FALSE
+) {
   judged <- lapply(read_folds(folds, call, request$data), function(set) {
     data <- request_data(request$data, set, call)
     columns <- read_columns(request, data, call, is.null(set$provenance$labels$start))
-    set <- label_set(set, columns, request, data, call)
+    set <- label_set(set, columns, request, data, call, is_partial)
     set["outcome"] <- list(read_outcome(outcome, data, set$n, call))
     if (with_inner) with_inner_sets(set, columns, request, call) else list(set)
   })
@@ -40,14 +48,15 @@ highest_row <- function(set) {
 
 # Fills in a set's timeline, series and groups: those in the call's `columns` and `request`, or else
 # those that it remembers.
-label_set <- function(set, columns, request, data, call) {
+label_set <- function(set, columns, request, data, call, is_partial = FALSE) {
   n <- set$n %||% if (is.null(data)) rows_in_columns(columns) else row_count(data, call)
   set <- complete_rows(set, n, call)
   set$n <- set$n %||% highest_row(set)
   set$meets_frame <- is.data.frame(data)
   provenance <- set$provenance
   replaced <- c(names(columns$sources), if (!is.null(request$horizon)) "evaluation_times")
-  sources <- check_frame(provenance, data, call, replaced)
+  rows <- if (is_partial && length(set$train[[1]]) > 0) range(fresh_rows(set$train[[1]]))
+  sources <- check_frame(provenance, data, call, replaced, rows)
   sources <- c(sources[!names(sources) %in% replaced], columns$sources)
   if (!is.null(columns$groups)) {
     check_groups(columns$groups, set$n, call)
@@ -103,7 +112,7 @@ judging_timeline <- function(made, n, columns, series, request, call, data = NUL
   }
   check_shares(timeline, request, call)
   margins <- with_remembered_margins(request, made$margins)
-  timeline <- with_spans(timeline, horizon, margins, id_codes(series, timeline$labels), call)
+  timeline <- with_spans(timeline, horizon, margins, counting_codes(series, timeline), call)
   has_new_end <- is_relabelled || (!is.null(request$purge) && !has_label_end(timeline$labels))
   if (has_new_end && needs_series(timeline, series)) {
     stop_unknown_series(data, timeline, request, call)
@@ -156,7 +165,7 @@ label_inner_set <- function(set, outer, resolved, rows, columns, request, call) 
     groups <- columns$groups %||% set$provenance$groups
   }
   if (!is.null(made) && is.null(request$embargo)) {
-    codes <- id_codes(set$provenance$series, timeline$labels)
+    codes <- counting_codes(set$provenance$series, timeline)
     margins <- made$margins
     timeline <- with_embargo(timeline, margins$embargo$span, margins$follows_purge, codes, call)
   }

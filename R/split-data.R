@@ -29,7 +29,7 @@ split_data.default <- function(data, request, design, call) {
     timeline,
     request$horizon,
     request,
-    id_codes(series, timeline$labels),
+    counting_codes(series, timeline, strict = design$kind %in% c("holdout", "walk")),
     call
   )
   if (!is.null(columns$starts)) {
@@ -58,7 +58,7 @@ split_data.default <- function(data, request, design, call) {
 # and no span is counted again.
 #' @export
 split_data.purgefold_fold <- function(data, request, design, call) {
-  set <- read_labelled_folds(data, request, call)[[1]]
+  set <- read_labelled_folds(data, request, call, is_partial = TRUE)[[1]]
   check_can_purge(set, set$data, request, call)
   set <- as_of_fold(set, 1, call)
   set <- with_censor(set, request, set$data, call)
@@ -116,18 +116,31 @@ spans_in_bars <- function(spans, timeline) {
 
 # Makes new folds on the labels of a labelled set. `data` is what those were read from.
 derive_from_set <- function(set, scheme, title, data, call, groups = set$groups, ...) {
+  made <- set$provenance
   binding <- set$binding
+  # What the set's own folds have already copied or checksummed is shared with them.
+  is_bound <- identical(binding, made$binding) &&
+    !is_censoring(set$censor) &&
+    !is_censoring(made$censor) &&
+    !is.null(sample_of(binding)) &&
+    rlang::is_reference(data, set$data)
+  own <- function(ids, remembered) {
+    if (rlang::is_reference(ids, remembered)) ids else rlang::duplicate(ids)
+  }
   if (is.null(groups)) {
     binding$sources$groups <- NULL
+  }
+  if (is.data.frame(data) && !is_bound) {
+    binding <- bind_frame(binding$sources, data, set$censor)
   }
   derive_folds(
     set$timeline,
     scheme,
     title,
     call,
-    series = rlang::duplicate(set$series),
-    groups = rlang::duplicate(groups),
-    binding = if (is.data.frame(data)) bind_frame(binding$sources, data, set$censor) else binding,
+    series = own(set$series, made$series),
+    groups = own(groups, made$groups),
+    binding = binding,
     censor = set$censor,
     ...
   )

@@ -36,17 +36,20 @@ sorted_groups <- function(keys) {
   vctrs::vec_slice(groups, vctrs::vec_order(groups$key))
 }
 
-# Numbers the distinct values of `x` by first appearance, and gives the numbers in `order`, with
-# their count as the attribute "n". Panels are often sorted by series, so only one value from each
-# run of equal ones is hashed.
-value_codes <- function(x, order = NULL) {
-  sizes <- vctrs::vec_run_sizes(x)
-  ids <- vctrs::vec_group_id(vctrs::vec_slice(x, cumsum(sizes)))
-  codes <- rep.int(ids, sizes)
+# The runs of equal values in `x`: their `sizes`, and `ids` that number the distinct values by first
+# appearance. Panels are often sorted by series, and then only a few values need hashing.
+value_runs <- function(x) {
+  sizes <- if (is.character(x) && is.null(dim(x))) text_run_sizes(x) else vctrs::vec_run_sizes(x)
+  list(sizes = sizes, ids = vctrs::vec_group_id(vctrs::vec_slice(x, cumsum(sizes))))
+}
+
+# The number of each value of `x`, in `order`, with the count of values as the attribute "n".
+value_codes <- function(x, order = NULL, runs = value_runs(x)) {
+  codes <- rep.int(runs$ids, runs$sizes)
   if (!is.null(order)) {
     codes <- codes[order]
   }
-  attr(codes, "n") <- attr(ids, "n")
+  attr(codes, "n") <- attr(runs$ids, "n")
   codes
 }
 

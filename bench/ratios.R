@@ -171,6 +171,51 @@ compare(
   )
 )
 
+# Each fold has a window of 2,000 rows, so ten times the rows make ten times the folds.
+split_each <- function(n_folds) {
+  rows <- seq_len(2000 + 990 * n_folds)
+  walk <- walk_forward(frame[rows, ], 2000, 990, prediction_times = starts, evaluation_times = ends)
+  function() lapply(walk$splits, train_test_split, 0.2)
+}
+compare(
+  "an inner split of each of 100 folds",
+  split_each(100),
+  list(`of 1,000, on ten times the rows` = split_each(1000))
+)
+
+cohort <- data.frame(
+  entry = as.Date("2000-01-01") + sort(sample(3650, 1e6, TRUE)),
+  time = ceiling(stats::rexp(1e6, 1 / 2000)),
+  status = 1L,
+  matrix(stats::rnorm(16e6), 1e6)
+)
+cohort$end <- cohort$entry + cohort$time
+by_end <- function(censor, ends = "end") {
+  walk_forward(
+    cohort,
+    0.5,
+    0.1,
+    window = "expanding",
+    prediction_times = entry,
+    evaluation_times = ends,
+    censor = censor
+  )
+}
+compare(
+  "a censored walk, 1M rows of 20 columns",
+  function() by_end(c("time", "status")),
+  list(`the same, purged` = function() by_end(FALSE))
+)
+censored <- by_end(c("time", "status"))
+cohort$X1 <- cohort$entry + 1
+uncut <- by_end(FALSE, "X1")
+compare(
+  "`analysis()` of each of its folds",
+  function() analyse(censored),
+  list(`the same rows, not cut` = function() analyse(uncut))
+)
+rm(cohort, censored, uncut)
+
 test <- sort(sample.int(1e6, 2e5))
 train <- seq_len(1e6)[-test]
 overlap <- function() compute_overlap_fraction(train, test, million$starts, million$ends)

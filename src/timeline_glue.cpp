@@ -158,6 +158,32 @@ Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width,
   return sums;
 }
 
+// The sizes of the runs of one string. R keeps one copy of each, so this compares addresses.
+// [[Rcpp::export(rng = false)]]
+std::vector<int> cpp_text_run_sizes(const Rcpp::CharacterVector& text) {
+  const SEXP* const end = STRING_PTR_RO(text) + text.size();
+  std::vector<int> sizes;
+  for (const SEXP* run = STRING_PTR_RO(text); run != end; run += sizes.back()) {
+    const auto differs = [first = *run](SEXP next) { return next != first; };
+    sizes.push_back(static_cast<int>(std::find_if(run, end, differs) - run));
+  }
+  return sizes;
+}
+
+// In the caller's order, the rows come in runs of these `sizes`, each of the series in `ids`.
+// [[Rcpp::export(rng = false)]]
+bool cpp_has_halts(SEXP timeline, const Rcpp::IntegerVector& ids, const Rcpp::IntegerVector& sizes,
+                   int count) {
+  const Timeline line = as_timeline(timeline);
+  const purgefold::Ordering ordering = purgefold::as_ordering(purgefold::field(timeline, "labels"));
+  std::vector<Row> series;
+  series.reserve(line.size());
+  purgefold::ask_for_large_pages(series.data(), line.size() * sizeof(Row));
+  for (R_xlen_t run = 0; run < ids.size(); ++run)
+    series.insert(series.end(), sizes[run], ids[run] - 1);
+  return has_halts(line, count, [&](Row row) { return series.at(ordering.number(row) - 1); });
+}
+
 // NULL if there are `codes` and every series has every bar.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach,

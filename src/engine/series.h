@@ -2,10 +2,24 @@
 #define PURGEFOLD_ENGINE_SERIES_H
 
 #include <numeric>
+#include <utility>
 
 #include "timeline.h"
 
 namespace purgefold {
+
+// Whether some series lacks a bar between its own first and last. `series_of(row)` gives a row's
+// series, from 0 to `count` - 1.
+template <typename SeriesOf>
+bool has_halts(const Timeline& timeline, Row count, const SeriesOf& series_of) {
+  std::vector<Row> latest_bar(count, std::numeric_limits<Row>::max());
+  for (Row row = 0, bar = 0; row < timeline.size(); ++bar) {
+    for (const Row end = timeline.bars().round_up(row + 1); row < end; ++row) {
+      if (std::exchange(latest_bar[series_of(row)], bar) < bar - 1) return true;
+    }
+  }
+  return false;
+}
 
 // Counts bars within each row's own series, and gives the time at which each count ends.
 class Series {

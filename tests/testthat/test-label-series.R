@@ -26,6 +26,8 @@ test_that("a halt among a series' dropped last rows does not leak", {
     splitter(panel, ..., prediction_times = time, horizon = 2, series = asset)
   }
   expect_identical(panel_leaks(split(train_test_split, 25)), 0L)
+  expect_output(print(split(purged_kfold, 3)), "none is taken to halt")
+  panel <- panel[-65, ]
   expect_snapshot(refusal(split(purged_kfold, 3)))
 })
 
