@@ -167,7 +167,9 @@ comparison_table <- function(x, grounds) {
   columns <- lapply(compact(columns), function(text) {
     escape_markdown(replace(as.character(text), is.na(text), "-"))
   })
-  vctrs::new_data_frame(stats::setNames(columns, escape_markdown(names(columns))))
+  is_key <- seq_along(columns) <= length(grounds[["keys"]])
+  names(columns)[is_key] <- escape_markdown(names(columns)[is_key])
+  vctrs::new_data_frame(columns)
 }
 
 p_value_text <- function(p) ifelse(p < 0.001, "< 0.001", sprintf("%.3f", p))

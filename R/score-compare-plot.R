@@ -106,7 +106,7 @@ model_axis <- function(drawn, grounds) {
 draw_groups <- function(x, grounds) {
   keys <- grounds$keys
   positions <- function(keys) {
-    panel <- if (ncol(keys) > 1) group_names(keys[-1]) else ""
+    panel <- if (ncol(keys) > 1) paste(by_name(keys[-1]), group_names(keys[-1])) else ""
     vctrs::data_frame(along = keys[[1]], panel = factor(panel, unique(panel)))
   }
   lines <- vctrs::vec_cbind(positions(x[names(keys)]), x[c("model", "estimate")])
@@ -150,7 +150,7 @@ benchmark_path <- function(points, grounds, lines) {
 group_axis <- function(values) {
   if (is.character(values) || is.factor(values)) {
     ggplot2::scale_x_discrete(labels = shorten, guide = ggplot2::guide_axis(angle = 45))
-  } else if (is_plain_number(values) && length(unique(values)) <= 12) {
+  } else if (is_plain_number(values) && length(unique(values)) <= 6) {
     ggplot2::scale_x_continuous(breaks = unique(values))
   }
 }

@@ -72,7 +72,8 @@
 #'   One number stands for a constant series.
 #' @param by A column of the data or an expression of its columns, such as the step, the series or
 #'   the year; or several, as `c(step, city)`. Each group gets its own comparison. The p-values are
-#'   multiplied by the number of groups, so `confidence` holds for all of them together.
+#'   multiplied by the number of groups, so `confidence` holds for all of them together. In a table
+#'   of losses, the columns that it uses are not models.
 #' @param over What is taken to be independent: stretches of `"time"`, the `"series"` (or else the
 #'   folds' groups), or the `"rows"`.
 #' @param horizon How long each row's outcome takes, as a [span][purgefold-rules], where `x` does

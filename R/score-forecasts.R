@@ -30,7 +30,7 @@ match_forecasts <- function(frames, rows, data, ids, call, unit = "bar", tuned =
     stop_input("Every prediction is missing, or its outcome is.", call = call)
   }
   warn_left_out(names(frames)[!is_kept], "no predictions")
-  is_shared <- Reduce(`&`, is_predicted[is_kept])
+  is_shared <- Reduce(`&`, is_predicted[is_kept], tabulate(ids, n) > 0)
   lacking <- sum(has_truth) - vapply(is_predicted[is_kept], sum, 1)
   if (!any(is_shared)) {
     stop_input(
@@ -69,11 +69,13 @@ predicted_forecasts <- function(frame, n) {
   is_predicted <- logical(n)
   is_predicted[frame$.forecast] <- TRUE
   for (column in frame) {
-    is_missing <- if (is.list(column)) vctrs::vec_detect_missing(column) else is.na(column)
+    is_missing <- if (is.list(column)) vapply(column, is_missing_curve, NA) else is.na(column)
     is_predicted[frame$.forecast[is_missing]] <- FALSE
   }
   is_predicted
 }
+
+is_missing_curve <- function(x) is.null(x) || (is.data.frame(x) && anyNA(x[[".pred_survival"]]))
 
 lacking_counts <- function(lacking) {
   lacking <- sort(lacking[lacking > 0], decreasing = TRUE)

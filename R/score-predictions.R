@@ -26,7 +26,8 @@
 #' @param evaluation_times,horizon When the outcome is known: a column, such as the time that the
 #'   forecast is for, or one [span][purgefold-rules] for all rows. Give one of the two. Forecasts of
 #'   several steps need the column.
-#' @param series Each row's series, such as a shop, an asset or a patient, if there are several.
+#' @param series Each row's series, such as a shop, an asset or a patient, if there are several;
+#'   `c(a, b)` for two columns. A counted `horizon` on date-times needs it, or `FALSE` for one.
 #' @returns An object for [compare_models()], whose `by` can use any column of `data`.
 #' @family backtests
 #' @export
@@ -76,11 +77,22 @@ as_predictions <- function(
   for (i in seq_along(models)) {
     check_no_repeats(models[i], labels$ids, paths, call)
   }
+  # Each model repeats the times, so they are judged as if each occurred once.
+  timeline <- labels$timeline
+  if (needs_series(timeline, labels$series, is_one_series(timeline, timeline$bars))) {
+    stop_input(
+      "{.arg horizon} counts bars, but these times may be of several series.",
+      i = "Give {.arg series}, write {.code series = FALSE} if there is only one, or give
+           {.arg evaluation_times}.",
+      call = call
+    )
+  }
   frames <- stats::setNames(vctrs::vec_chop(frame, indices = unname(models)), names(models))
   match_forecasts(frames, labels$rows, table, labels$ids, call)
 }
 
-# For each row of `data`, its forecast's number in `ids`, and its bars and series in `rows`.
+# For each row of `data`, its forecast's number in `ids`, and its bars and series in `rows`; with the
+# `timeline`, and the `series` as it was given.
 forecast_labels <- function(request, data, call) {
   n <- row_count(data, call)
   columns <- read_columns(request, data, call)
@@ -102,7 +114,8 @@ forecast_labels <- function(request, data, call) {
   rows$series <- if (!is.null(series)) sorted_codes(series)
   key <- rows[names(rows) != "reach"]
   key$end <- if (!is.null(columns$ends)) comparable_times(columns$ends)
-  list(rows = rows, ids = vctrs::vec_rank(key, ties = "dense"))
+  ids <- vctrs::vec_rank(key, ties = "dense")
+  list(rows = rows, ids = ids, timeline = timeline, series = columns$series)
 }
 
 # Numbers the distinct values in sorted order, so that the order of the rows does not matter.

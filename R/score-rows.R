@@ -84,11 +84,16 @@ equal_bar_weights <- function(bars) {
   rep.int(1 / sizes, sizes)
 }
 
-# A named list of the columns that `quosure` gives: one, or several written as `c(a, b)`.
+# A named list of the columns that `quosure` gives: one, or several written as `c(a, b)` or `a:b`.
 eval_columns <- function(quosure, data, arg, call) {
   code <- rlang::quo_get_expr(quosure)
-  is_column <- function(part) any(names_in(part) %in% names(data))
-  is_several <- rlang::is_call(code, "c") && is_column(code)
+  if (rlang::is_call(code, ":")) {
+    ends <- match(vapply(rlang::call_args(code), rlang::as_label, ""), names(data))
+    if (!anyNA(ends)) {
+      return(.subset(data, seq(ends[[1]], ends[[2]])))
+    }
+  }
+  is_several <- rlang::is_call(code, "c") && any(names_in(code) %in% names(data))
   parts <- if (is_several) rlang::call_args(code) else list(code)
   columns <- lapply(parts, function(part) {
     eval_column(rlang::new_quosure(part, rlang::quo_get_env(quosure)), data, arg, call)
@@ -126,6 +131,10 @@ by_groups <- function(by, scored, call) {
   }
   source <- source_rows(scored$row_of)
   keys <- lapply(columns, function(column) {
+    if (is.atomic(column) && anyNA(column) && length(column) == length(scored$row_of)) {
+      # Rows that are not scored need no group.
+      column[is.na(scored$row_of)] <- column[!is.na(column)][1]
+    }
     check_groups(column, length(scored$row_of), call, "by")
     key <- vctrs::vec_slice(unname(column), source)
     if (!all(bare(key)[scored$row_of] == bare(column), na.rm = TRUE)) {
@@ -200,7 +209,7 @@ series_units <- function(rows, block, call) {
   new_units(value_codes(rows[[name[[1]]]]), name[[1]], FALSE, block = block)
 }
 
-# Rows that mostly have a bar to themselves could be one series after all, so their order is still
+# Rows that are spread over many bars could be a time series after all, so their order is still
 # searched for dependence.
 row_units <- function(rows, block, call) {
   if (!is.null(rows[["series"]]) && vctrs::vec_duplicate_any(rows$series)) {
@@ -210,6 +219,6 @@ row_units <- function(rows, block, call) {
       call = call
     )
   }
-  is_ordered <- length(vctrs::vec_run_sizes(rows$bar)) > nrow(rows) / 2
+  is_ordered <- length(vctrs::vec_run_sizes(rows$bar)) > min(nrow(rows) / 2, 50)
   new_units(seq_len(nrow(rows)), "row", is_ordered, block = block)
 }

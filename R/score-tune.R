@@ -20,12 +20,12 @@ tuned_forecasts <- function(x, horizon, call) {
     ids <- forecast_ids(sets, call)
   }
   frames <- Map(model_frames, tuned, names(tuned), sets, ids, list(call))
-  frames <- if (inherits(x, "workflow_set")) list(unlist(unname(frames), FALSE)) else unname(frames)
-  frames <- unlist(lapply(frames, without_unfinished), FALSE)
+  frames <- without_unfinished(frames, sets)
   names(frames) <- make.unique(names(frames))
   first <- sets[[1]]
-  rows$series <- if (!isFALSE(first$series)) first$series
-  rows$group <- Find(length, Map(fold_groups, tuned, sets)[identical_to_first(ids)])
+  alike <- identical_to_first(ids)
+  rows$series <- Find(function(series) length(series) > 1, lapply(sets[alike], `[[`, "series"))
+  rows$group <- Find(length, Map(fold_groups, tuned[alike], sets[alike]))
   unit <- if (is.null(first$timeline$labels$start)) "row" else "bar"
   match_forecasts(frames, rows, first$data, ids[[1]], call, unit, tuned)
 }
@@ -120,11 +120,17 @@ model_frames <- function(results, workflow, set, ids, call) {
   stats::setNames(vctrs::vec_chop(frame, indices = configs$loc), models)
 }
 
-# Of models that were given the same folds, one that lacks some would shrink what all are scored on.
-without_unfinished <- function(frames) {
-  sizes <- vapply(frames, nrow, 1L)
-  warn_left_out(names(frames)[sizes < max(sizes)], "folds missing, as after racing or a failed fit")
-  frames[sizes == max(sizes)]
+# One list of all models. `frames` has a list of them for each of `sets`. A model that lacks more of
+# its folds than others do is left out, since it would shrink what all are scored on.
+without_unfinished <- function(frames, sets) {
+  share_done <- function(frames, set) {
+    is_counted <- !duplicated(set$id) & set$id != "Apparent"
+    vapply(frames, nrow, 1L) / sum(lengths(set$test)[is_counted])
+  }
+  done <- unlist(Map(share_done, frames, sets))
+  frames <- unlist(unname(frames), recursive = FALSE)
+  warn_left_out(names(frames)[done < max(done)], "folds missing, as after racing or a failed fit")
+  frames[done == max(done)]
 }
 
 # Our folds remember their groups, and rsample's the name of their column.

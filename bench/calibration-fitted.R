@@ -149,6 +149,37 @@ report("log loss with 1% events, 2,000 rows in 5 folds", 0.08, 1000, function() 
   study(data, rare, rare_models, 1, metric = "mn_log_loss", benchmark = "1")
 })
 
+# Twenty assets that share a market. Each model regresses the next 10 days' change on an earlier one.
+panel_study <- function(metric) {
+  assets <- replicate(20, market(momentum[1:3], 500), simplify = FALSE)
+  shared <- market(momentum[1:3], 500)
+  x <- do.call(rbind, lapply(assets, function(asset) asset$x + shared$x))
+  y <- unlist(lapply(assets, function(asset) asset$change + shared$change))
+  day <- rep(1:500, 20)
+  folds <- walk_forward(10000, 100, 100, prediction_times = day, horizon = 10, series = FALSE)
+  rows <- do.call(
+    rbind,
+    lapply(folds, function(fold) {
+      slopes <- c(stats::cov(x[fold$train, ], y[fold$train])) / diag(stats::var(x[fold$train, ]))
+      guess <- c(x[fold$test, ] %*% diag(slopes))
+      data.frame(row = fold$test, model = rep(1:3, each = length(fold$test)), guess = guess)
+    })
+  )
+  forecasts <- as_predictions(
+    rows,
+    y[row],
+    guess,
+    model = model,
+    prediction_times = day[row],
+    horizon = 10,
+    series = (row - 1) %/% 500
+  )
+  suppressWarnings(compare_models(forecasts, metric = metric, benchmark = 0))
+}
+for (metric in c("rank_ic", "rsq")) {
+  report(paste(metric, "of momentum in 20 assets, walk"), 0.08, 500, function() panel_study(metric))
+}
+
 # These have no bound. They show where an error bar on saved predictions stops working: a predictor
 # that moves as slowly as the history is long, ranked against outcomes that it was made from.
 set.seed(7)

@@ -22,3 +22,13 @@ for (n in c(60, 250, 1000)) {
   lost <- released[[format(n)]] - (powers[, "ours"] - powers[, "textbook"])
   require_rates(paste("power on", n, "bars"), lost, most = 0.04)
 }
+
+auc_power <- rowMeans(replicate(1000, {
+  rows <- data.frame(day = 1:250, rose = stats::runif(250) < 0.3)
+  rows$p_TRUE <- stats::pnorm(stats::rnorm(250, 0.24 * rows$rose))
+  forecasts <- as_predictions(rows, rose, p_TRUE, prediction_times = day, horizon = 1)
+  wilcoxon <- stats::wilcox.test(p_TRUE ~ rose, rows, alternative = "less")
+  found <- suppressWarnings(compare_models(forecasts, metric = "roc_auc", benchmark = 0.5))
+  c(raises_alarm(found), wilcoxon$p.value <= 0.05)
+}))
+table_row("one AUC, against Wilcoxon's test", 250, percent(auc_power))

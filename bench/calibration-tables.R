@@ -42,6 +42,23 @@ for (name in names(skewed_cases)) {
   require_rates(name, rates[["alarms"]], rates[["best"]])
 }
 
+# These have no bound. Puts 2.5 standard deviations out lose once in 160 bars, so many samples show
+# no loss at all, and no test can allow for what it has not seen.
+far_puts <- function(n, series) {
+  premium <- stats::dnorm(2.5) - 2.5 * stats::pnorm(-2.5)
+  noise <- function() unskilled(n, series, "independent")
+  premium - pmax(-2.5 - noise(), 0) + 0.003 * noise()
+}
+table_head("known limits", "false alarms")
+alarms <- replicate(1000, {
+  raises_alarm(compare_models(far_puts(250, 10), better = "higher", benchmark = 0))
+})
+table_row("best of ten puts far out of the money, 250 bars", percent(mean(alarms)))
+rates <- sharpe_rates(skewed_cases[[1]], 4000)
+table_row(paste("one Sharpe ratio of", names(skewed_cases)[[1]]), percent(rates[["alarms"]]))
+rates <- comparison_rates(list(n = 60, kind = "season", size = 0.5), 1000)
+table_row("ten models, a yearly season that drifts, five years", percent(rates[["alarms"]]))
+
 # Each of 12 steps has its own errors, over 120 or 240 origins, and four equally good models.
 step_rates <- function(origins) {
   rowMeans(replicate(500, {

@@ -53,6 +53,47 @@ for (size in list(c(250, 10), c(2500, 200), c(2500, 2000), c(1e6, 10))) {
   )
 }
 
+# Four models' forecasts of five steps from 1,000 origins, sorted by model, step and shop.
+forecasts_of <- function(shops) {
+  rows <- expand.grid(
+    origin = as.Date("2020-01-01") + 1:1000,
+    shop = sprintf("shop %d", seq_len(shops)),
+    step = 1:5,
+    model = letters[1:4],
+    KEEP.OUT.ATTRS = FALSE,
+    stringsAsFactors = FALSE
+  )
+  rows$sales <- stats::rnorm(nrow(rows) / 4)
+  rows$guess <- rows$sales + stats::rnorm(nrow(rows))
+  rows
+}
+
+table_head("predictions", "`as_predictions()`", "by step", "by shop", "`rank_ic` by step")
+for (shops in c(5, 50, 500)) {
+  rows <- forecasts_of(shops)
+  read <- function() {
+    as_predictions(
+      rows,
+      sales,
+      guess,
+      model = model,
+      prediction_times = origin,
+      evaluation_times = origin + step,
+      series = shop
+    )
+  }
+  forecasts <- read()
+  table_row(
+    format(nrow(rows), big.mark = ",", scientific = FALSE),
+    format_seconds(c(
+      seconds(read),
+      seconds(function() compare_models(forecasts, by = step)),
+      seconds(function() compare_models(forecasts, by = shop)),
+      seconds(function() compare_models(forecasts, metric = "rank_ic", by = step))
+    ))
+  )
+}
+
 # R's own counts miss the engine's memory, so this asks Linux about a fresh process.
 if (file.exists("/proc/self/status")) {
   peak <- callr::r(function() {

@@ -42,7 +42,8 @@ is only one.}
 forecast is for, or one \link[=purgefold-rules]{span} for all rows. Give one of the two. Forecasts of
 several steps need the column.}
 
-\item{series}{Each row's series, such as a shop, an asset or a patient, if there are several.}
+\item{series}{Each row's series, such as a shop, an asset or a patient, if there are several;
+\code{c(a, b)} for two columns. A counted \code{horizon} on date-times needs it, or \code{FALSE} for one.}
 }
 \value{
 An object for \code{\link[=compare_models]{compare_models()}}, whose \code{by} can use any column of \code{data}.

@@ -60,7 +60,8 @@ One number stands for a constant series.}
 
 \item{by}{A column of the data or an expression of its columns, such as the step, the series or
 the year; or several, as \code{c(step, city)}. Each group gets its own comparison. The p-values are
-multiplied by the number of groups, so \code{confidence} holds for all of them together.}
+multiplied by the number of groups, so \code{confidence} holds for all of them together. In a table
+of losses, the columns that it uses are not models.}
 
 \item{over}{What is taken to be independent: stretches of \code{"time"}, the \code{"series"} (or else the
 folds' groups), or the \code{"rows"}.}

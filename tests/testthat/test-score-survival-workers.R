@@ -9,7 +9,14 @@ test_that("Cox models on walk-forward folds are scored as yardstick scores them"
   lives <- ceiling(rexp(400, exp(patients$age) / 15))
   patients$outcome <- survival::Surv(pmin(lives, 30), lives <= 30)
   patients$end <- patients$entry + pmin(lives, 30)
-  folds <- walk_forward(patients, 200, 100, prediction_times = entry, evaluation_times = end)
+  folds <- walk_forward(
+    patients,
+    200,
+    100,
+    prediction_times = entry,
+    evaluation_times = end,
+    censor = outcome
+  )
   metrics <- yardstick::metric_set(
     yardstick::brier_survival,
     yardstick::roc_auc_survival,
@@ -48,5 +55,11 @@ test_that("Cox models on walk-forward folds are scored as yardstick scores them"
     alone <- compared(table, metric = expected$.metric[[i]], block = 50)
     expect_equal(alone$estimate, expected$.estimate[[i]])
   }
+  # A missing curve is left out, and not scored as a perfect one.
+  predictions$.pred[[1]]$.pred_survival <- NA_real_
+  expect_output(
+    print(as_predictions(predictions, outcome, .pred, prediction_times = .row, horizon = 1)),
+    "Left out: 1 forecast"
+  )
   expect_input_error(compare_models(fits$sorting), "sorts or samples rows")
 })

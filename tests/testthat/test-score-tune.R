@@ -187,6 +187,8 @@ test_that("a list of tune results is compared on the rows that all of them test"
   expect_equal(figures_of(compared(rev(fits))), figures_of(found))
   by_sign <- compare_models(fits, by = x > 0)
   expect_identical(by_sign$`x > 0`, rep(c(FALSE, TRUE), each = 2))
+  expect_identical(nrow(compare_models(fits, by = ifelse(.row > 120, x > 0, NA))), 4L)
+  expect_input_error(compare_models(fits, by = ifelse(.row > 121, x > 0, NA)), "1 row: 121")
   expect_input_error(compare_models(unname(fits)), "must name each")
   fits$short <- fit(transform(signal[-1, ], day = as.integer(day)), 40, 50)
   expect_input_error(compare_models(fits), "same way")
