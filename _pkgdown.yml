@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: Rules and objects
-    contents: [purgefold-rules, purgefold-folds, purgefold-lazy, purgefold-conditions]
+    contents: [purgefold-rules, purgefold-censoring, purgefold-folds, purgefold-lazy, purgefold-conditions]
   - title: Make folds
     contents:
       - has_concept("splitters")

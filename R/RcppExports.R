@@ -61,6 +61,14 @@ cpp_find_cuts <- function(timeline, numbers, test) {
     .Call(`_purgefold_cpp_find_cuts`, timeline, numbers, test)
 }
 
+cpp_cut_columns <- function(timeline, numbers, test, time, status, end, unit, no_event) {
+    invisible(.Call(`_purgefold_cpp_cut_columns`, timeline, numbers, test, time, status, end, unit, no_event))
+}
+
+cpp_disagreeing_rows <- function(labels, time, status, no_event, unit, slack) {
+    .Call(`_purgefold_cpp_disagreeing_rows`, labels, time, status, no_event, unit, slack)
+}
+
 cpp_dependence <- function(parts, weights, less, overlap, threshold_for_one, threshold_for_all) {
     .Call(`_purgefold_cpp_dependence`, parts, weights, less, overlap, threshold_for_one, threshold_for_all)
 }
@@ -255,6 +263,14 @@ cpp_copy_times <- function(column, numbers, can_narrow) {
 
 cpp_add_by_cell <- function(times, from, width, offsets, add_exactly) {
     .Call(`_purgefold_cpp_add_by_cell`, times, from, width, offsets, add_exactly)
+}
+
+cpp_text_run_sizes <- function(text) {
+    .Call(`_purgefold_cpp_text_run_sizes`, text)
+}
+
+cpp_has_halts <- function(timeline, ids, sizes, count) {
+    .Call(`_purgefold_cpp_has_halts`, timeline, ids, sizes, count)
 }
 
 cpp_count_in_series <- function(timeline, codes, count, bars, from_reach, ends_labels) {

@@ -8,6 +8,7 @@
 #   Rscript bench/run.R features          the feature audit against the user's own code
 #   Rscript bench/run.R paths             paths, portfolio returns and weights
 #   Rscript bench/run.R comparison        compare_models() against plain R
+#   Rscript bench/run.R placebo           what the placebo test adds to a study
 #   Rscript bench/run.R calibration       false alarms and coverage on data with no skill
 #   Rscript bench/run.R tables            100 million rows in Parquet, through DuckDB
 

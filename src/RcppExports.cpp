@@ -187,14 +187,45 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_find_cuts
-Rcpp::List cpp_find_cuts(SEXP timeline, const Rcpp::IntegerVector& numbers, SEXP test);
+Rcpp::List cpp_find_cuts(SEXP timeline, SEXP numbers, SEXP test);
 RcppExport SEXP _purgefold_cpp_find_cuts(SEXP timelineSEXP, SEXP numbersSEXP, SEXP testSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type numbers(numbersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_find_cuts(timeline, numbers, test));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cut_columns
+void cpp_cut_columns(SEXP timeline, SEXP numbers, SEXP test, SEXP time, SEXP status, SEXP end, double unit, int no_event);
+RcppExport SEXP _purgefold_cpp_cut_columns(SEXP timelineSEXP, SEXP numbersSEXP, SEXP testSEXP, SEXP timeSEXP, SEXP statusSEXP, SEXP endSEXP, SEXP unitSEXP, SEXP no_eventSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type status(statusSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type end(endSEXP);
+    Rcpp::traits::input_parameter< double >::type unit(unitSEXP);
+    Rcpp::traits::input_parameter< int >::type no_event(no_eventSEXP);
+    cpp_cut_columns(timeline, numbers, test, time, status, end, unit, no_event);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_disagreeing_rows
+std::vector<int> cpp_disagreeing_rows(SEXP labels, SEXP time, SEXP status, int no_event, double unit, double slack);
+RcppExport SEXP _purgefold_cpp_disagreeing_rows(SEXP labelsSEXP, SEXP timeSEXP, SEXP statusSEXP, SEXP no_eventSEXP, SEXP unitSEXP, SEXP slackSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type time(timeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type status(statusSEXP);
+    Rcpp::traits::input_parameter< int >::type no_event(no_eventSEXP);
+    Rcpp::traits::input_parameter< double >::type unit(unitSEXP);
+    Rcpp::traits::input_parameter< double >::type slack(slackSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_disagreeing_rows(labels, time, status, no_event, unit, slack));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -779,6 +810,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_text_run_sizes
+std::vector<int> cpp_text_run_sizes(const Rcpp::CharacterVector& text);
+RcppExport SEXP _purgefold_cpp_text_run_sizes(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_text_run_sizes(text));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_has_halts
+bool cpp_has_halts(SEXP timeline, const Rcpp::IntegerVector& ids, const Rcpp::IntegerVector& sizes, int count);
+RcppExport SEXP _purgefold_cpp_has_halts(SEXP timelineSEXP, SEXP idsSEXP, SEXP sizesSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type ids(idsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sizes(sizesSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_has_halts(timeline, ids, sizes, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_in_series
 SEXP cpp_count_in_series(SEXP timeline, SEXP codes, int count, int bars, bool from_reach, bool ends_labels);
 RcppExport SEXP _purgefold_cpp_count_in_series(SEXP timelineSEXP, SEXP codesSEXP, SEXP countSEXP, SEXP barsSEXP, SEXP from_reachSEXP, SEXP ends_labelsSEXP) {
@@ -880,6 +934,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_unusable_rows", (DL_FUNC) &_purgefold_cpp_unusable_rows, 1},
     {"_purgefold_cpp_count_skipped", (DL_FUNC) &_purgefold_cpp_count_skipped, 2},
     {"_purgefold_cpp_find_cuts", (DL_FUNC) &_purgefold_cpp_find_cuts, 3},
+    {"_purgefold_cpp_cut_columns", (DL_FUNC) &_purgefold_cpp_cut_columns, 8},
+    {"_purgefold_cpp_disagreeing_rows", (DL_FUNC) &_purgefold_cpp_disagreeing_rows, 6},
     {"_purgefold_cpp_dependence", (DL_FUNC) &_purgefold_cpp_dependence, 6},
     {"_purgefold_cpp_shortfalls", (DL_FUNC) &_purgefold_cpp_shortfalls, 3},
     {"_purgefold_cpp_group_sums", (DL_FUNC) &_purgefold_cpp_group_sums, 4},
@@ -929,6 +985,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_count_into_order", (DL_FUNC) &_purgefold_cpp_count_into_order, 1},
     {"_purgefold_cpp_copy_times", (DL_FUNC) &_purgefold_cpp_copy_times, 3},
     {"_purgefold_cpp_add_by_cell", (DL_FUNC) &_purgefold_cpp_add_by_cell, 5},
+    {"_purgefold_cpp_text_run_sizes", (DL_FUNC) &_purgefold_cpp_text_run_sizes, 1},
+    {"_purgefold_cpp_has_halts", (DL_FUNC) &_purgefold_cpp_has_halts, 4},
     {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 6},
     {"_purgefold_cpp_checksums", (DL_FUNC) &_purgefold_cpp_checksums, 4},
     {"_purgefold_cpp_label_times", (DL_FUNC) &_purgefold_cpp_label_times, 3},

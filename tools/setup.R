@@ -28,13 +28,16 @@ missing_packages <- function(packages) {
   )
 }
 
+cran_mirror <- function() {
+  repos <- getOption("repos")
+  replace(repos, repos == "@CRAN@", "https://cloud.r-project.org")
+}
+
 install_missing <- function(packages) {
   wanted <- missing_packages(packages)
   if (length(wanted) > 0) {
-    repos <- getOption("repos")
-    repos[repos == "@CRAN@"] <- "https://cloud.r-project.org"
     message("Installing ", toString(wanted), " into ", .libPaths()[1])
-    utils::install.packages(wanted, repos = repos, Ncpus = parallel::detectCores())
+    utils::install.packages(wanted, repos = cran_mirror(), Ncpus = parallel::detectCores())
   }
   failed <- missing_packages(packages)
   if (length(failed) > 0) stop("Could not install ", toString(failed), ".", call. = FALSE)

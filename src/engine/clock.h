@@ -1,6 +1,7 @@
 #ifndef PURGEFOLD_ENGINE_CLOCK_H
 #define PURGEFOLD_ENGINE_CLOCK_H
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -81,8 +82,11 @@ class Clock {
   // How many times `length` fits between two times.
   double lengths_between(Time from, Time to, Time length) const {
     if (kind_ == Kind::kNumbers) return (stored(to) - stored(from)) / stored(length);
-    return static_cast<double>((static_cast<long double>(to) - static_cast<long double>(from)) /
-                               static_cast<long double>(length));
+    // The difference is taken first, and unsigned so that it cannot overflow, since a double does
+    // not hold today's nanoseconds exactly.
+    const auto distance = static_cast<double>(static_cast<std::uint64_t>(std::max(from, to)) -
+                                              static_cast<std::uint64_t>(std::min(from, to)));
+    return (to < from ? -distance : distance) / static_cast<double>(length);
   }
 
  private:
