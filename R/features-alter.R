@@ -1,7 +1,9 @@
-# The ways to alter the bars on one side of a cut. Each sees what another misses:
+# The ways to alter the rows that became known on one side of a cut. Each sees what another misses:
 #
 # remove     drops them. It shows any use of them, unless `make` then drops the rows that moved.
 # skip       drops only each series' nearest bar. It shows a use of times, and few rows are lost.
+# move       brings each series' nearest bar up to the cut. It shows a use of there being no event.
+# end        drops those of every other series. It shows a use of which series go on.
 # high, low  put values past each column's extremes, which moves maxima, medians and thresholds.
 # shuffle    puts in the values of other rows, which no check in `make` can object to.
 #
@@ -9,82 +11,115 @@
 
 changing_kinds <- c("high", "low", "shuffle")
 
-# The cut lies after the shared bar `cut`. "ahead" alters what follows it, "back" what precedes it.
-is_altered <- function(places, direction, cut) {
-  if (direction == "ahead") places$bar > cut else places$bar <= cut
+# The tables' frames, altered at the bars for which `is_altered`. "ahead" says that those come after
+# the rows to be judged, and "back" that they come before. Rows are moved to the stored time `to`.
+altered_frames <- function(state, kind, is_altered, direction, to = NULL) {
+  lapply(state$tables, function(table) {
+    rows <- which(is_altered[table[["bar"]]])
+    if (length(rows) == 0 || (kind == "move" && !table$holds_events)) {
+      return(copy_frame(table$frame))
+    }
+    if (kind %in% changing_kinds) {
+      return(changed_frame(table, table$replacements, rows, kind, direction == "back"))
+    }
+    if (kind == "end") {
+      rows <- rows[table$series[rows] %% 2 == 0]
+    } else if (kind != "remove") {
+      rows <- nearest_rows(table, is_altered, direction)
+    }
+    if (kind != "move") {
+      return(vctrs::vec_slice(table$frame, replace(rep(TRUE, nrow(table$frame)), rows, FALSE)))
+    }
+    times <- table$frame[[table$time_columns]]
+    to <- restore_times(to, table$times$type)
+    times[rows] <- if (is.character(times)) format(to) else to
+    copy_frame(table$frame, rlang::set_names(list(times), table$time_columns))
+  })
 }
 
-is_removed <- function(places, axis, direction, kind, cut) {
-  altered <- is_altered(places, direction, cut)
-  if (kind == "remove") {
-    return(altered)
+nearest_rows <- function(table, is_altered, direction) {
+  rows <- table$order[is_altered[table$bar][table$order]]
+  sizes <- vctrs::vec_run_sizes(table$series[rows])
+  nearest <- rows[cumsum(sizes) - if (direction == "ahead") sizes - 1L else 0L]
+  rows[table$bar[rows] == rep.int(table$bar[nearest], sizes)]
+}
+
+# Whether a table holds events, which each series has at few of its times, in a column that other
+# times can be written to.
+holds_events <- function(table) {
+  count <- function(x) sum(tabulate(x) > 0)
+  times <- if (length(table$time_columns) == 1) table$frame[[table$time_columns]]
+  is_writable <- if (is.character(times)) {
+    table$times$type$kind == "date" && grepl("^....-..-..$", times[[1]])
+  } else {
+    !is.null(times) && identical(bare(times), bare(table$times$values))
   }
-  altered & places$own == (own_bar(axis, cut) + (direction == "ahead"))[places$series]
+  is_writable &&
+    clock_of(table$times$type) != "ticks" &&
+    nrow(table$frame) < count(table$series) / 2 * count(table$bar)
 }
 
-altered_data <- function(subject, direction, kind, cut) {
-  data <- subject$data
-  places <- subject$axis$places
-  if (!kind %in% changing_kinds) {
-    kept <- which(!is_removed(places, subject$axis, direction, kind, cut))
-    return(ready_frame(vctrs::vec_slice(data, kept)))
+# Where later rows are judged, values `are_scaled` to each series, since a running sum would keep
+# the rounding error of a cheap series' leap to a dear one's prices.
+changed_frame <- function(table, replacements, rows, kind, are_scaled = FALSE) {
+  change <- function(x, replacement, rows) {
+    if (replacement$has_missing) {
+      rows <- rows[!is_missing(vctrs::vec_slice(x, rows))]
+    }
+    values <- replacement[[kind]]
+    values <- vctrs::vec_slice(values, rep_len(seq_len(vctrs::vec_size(values)), length(rows)))
+    if (are_scaled && !is.null(replacement$scales[[kind]])) {
+      values <- values * replacement$scales[[kind]][table$series[rows]]
+    }
+    vctrs::vec_assign(x, rows, values)
   }
-  changed_data(subject, which(is_altered(places, direction, cut)), kind, direction == "back")
-}
-
-# Where later rows are judged, values are scaled to each series, since a running sum would keep the
-# rounding error of a cheap series' leap to a dear one's prices.
-changed_data <- function(subject, altered, kind, is_scaled, palettes = subject$palettes) {
-  columns <- .subset(subject$data, names(palettes))
-  series <- if (is_scaled) subject$axis$places$series
-  changed <- Map(changed_column, columns, palettes, list(altered), kind, list(series))
-  copy_frame(subject$data, changed)
-}
-
-changed_column <- function(x, palette, altered, kind, series = NULL) {
-  rows <- if (palette$has_missing) altered[!is_missing(vctrs::vec_slice(x, altered))] else altered
-  values <- palette[[kind]]
-  values <- vctrs::vec_slice(values, rep_len(seq_len(vctrs::vec_size(values)), length(rows)))
-  scales <- if (!is.null(series)) palette$scales[[kind]]
-  if (!is.null(scales)) {
-    values <- values * scales[series[rows]]
-  }
-  vctrs::vec_assign(x, rows, values)
-}
-
-# The columns whose values can change with no row claiming to belong to another time or series.
-column_palettes <- function(subject) {
-  is_free <- function(name) !is_structural(subject$data[[name]], subject$axis)
-  palettes_of(subject, Filter(is_free, changeable_columns(subject)))
-}
-
-changeable_columns <- function(subject, with_times = FALSE) {
-  data <- subject$data
-  axis <- subject$axis
-  held <- c(
-    subject$keys,
-    axis$time_columns,
-    axis$series_columns,
-    if (inherits(data, "data.table")) data.table::key(data),
-    if (inherits(data, "grouped_df")) dplyr::group_vars(data)
+  columns <- .subset(table$frame, names(replacements))
+  copy_frame(
+    table$frame,
+    Map(change, columns, replacements, if (is.list(rows)) rows else list(rows))
   )
-  Filter(function(name) with_times || !is_time_column(data[[name]]), setdiff(names(data), held))
 }
 
-palettes_of <- function(subject, names) {
-  columns <- Filter(function(x) !all(is_missing(x)), .subset(subject$data, names))
-  lapply(columns, new_palette, series = subject$axis$places$series)
+# The columns of a table that do not say which row is which: code sorts, groups and joins by those,
+# so a future row with another value would pose as a past one.
+changeable_columns <- function(table, state) {
+  frame <- table$frame
+  is_joined <- function(name) {
+    others <- compact(lapply(state$tables, function(other) .subset2(other$frame, name)))
+    is_within <- function(other) mean(some_values(frame[[name]]) %in% other) > 0.5
+    length(others) > 1 && is_discrete(frame[[name]]) && sum(vapply(others, is_within, NA)) > 1
+  }
+  keys <- intersect(c(table$time_columns, state$naming$series_columns), names(frame))
+  held <- c(
+    keys,
+    state$keys,
+    if (is.null(state$sources) && length(keys) > 0) distinct_keys(frame, keys, names(frame)),
+    Filter(is_joined, names(frame)),
+    if (inherits(frame, "data.table")) data.table::key(frame),
+    if (inherits(frame, "grouped_df")) dplyr::group_vars(frame)
+  )
+  setdiff(names(frame), held)
 }
 
-# A series' fixed traits, counters and parts of the calendar. Code sorts, groups and joins
-# by these, so a future row with another value would pose as a past one.
-is_structural <- function(x, axis) {
+# The columns whose values every probe changes. Other times are left, as are a series' fixed traits,
+# counters and parts of the calendar, which code also sorts, groups and joins by.
+free_columns <- function(table, state) {
+  is_free <- function(name) {
+    x <- table$frame[[name]]
+    # Most columns show that they vary freely within their first rows.
+    !holds_times(x) &&
+      !(is_structural(x, table, utils::head(table$order, 2e4)) && is_structural(x, table))
+  }
+  if (!is.null(table$times)) Filter(is_free, changeable_columns(table, state))
+}
+
+is_structural <- function(x, table, rows = table$order) {
   if (!is.atomic(x) || !is.null(dim(x))) {
     return(FALSE)
   }
-  x <- vctrs::vec_slice(x, axis$order)
+  x <- vctrs::vec_slice(x, rows)
   codes <- vctrs::vec_group_id(x)
-  is_inside <- diff(axis$places$series[axis$order]) == 0
+  is_inside <- diff(table$series[rows]) == 0
   steps <- diff(codes)[is_inside]
   steps <- steps[steps != 0]
   count <- attr(codes, "n")
@@ -92,59 +127,63 @@ is_structural <- function(x, axis) {
     return(any(is_inside))
   }
   if (count == 2) {
-    bars <- split(axis$places$bar[axis$order], codes)
+    bars <- split(table$bar[rows], codes)
     return(max(bars[[1]]) < min(bars[[2]]) || max(bars[[2]]) < min(bars[[1]]))
   }
   is_rising <- is_plain_number(x) && !anyNA(x) && all(diff(as.double(x))[is_inside] >= 0)
   is_rising || (is_discrete(x) && count <= length(x) / 2 && mean(steps == 1) >= 0.7)
 }
 
-is_time_column <- function(x) {
-  inherits(x, c(setdiff(time_classes, "difftime"), "clock_rcrd")) || is_dated_text(x)
+# For each of a table's columns `names`, the values that each kind of change puts in it.
+replacements_for <- function(table, names) {
+  columns <- Filter(Negate(is_empty_column), .subset(table$frame, as.character(names)))
+  lapply(columns, replacement_values, table)
 }
 
-is_dated_text <- function(x) {
-  (is.character(x) || is.factor(x)) &&
-    all(grepl("^ *[0-9]{4}[-/][0-9]{2}|^$", stats::na.omit(utils::head(x, 100)), useBytes = TRUE))
-}
-
-# Values to put in a column, which are recycled along the altered rows.
-new_palette <- function(x, series, size = 4099) {
-  present <- which(!is_missing(x))
-  drawn <- vctrs::vec_slice(x, present[sample.int(length(present), size, replace = TRUE)])
-  palette <- list(
+# The values are recycled along the altered rows.
+replacement_values <- function(x, table, size = 4099) {
+  has_missing <- vctrs::vec_any_missing(x)
+  present <- if (has_missing) vctrs::vec_slice(x, !is_missing(x)) else x
+  drawn <- vctrs::vec_slice(present, sample.int(vctrs::vec_size(present), size, replace = TRUE))
+  values <- list(
     high = drawn,
     low = vctrs::vec_slice(drawn, size:1),
     shuffle = drawn,
     blank = vctrs::vec_init(x),
     scales = NULL,
-    has_missing = length(present) < vctrs::vec_size(x)
+    has_missing = has_missing
   )
   if (!is.atomic(x) || !is.null(dim(x)) || is.complex(x) || is.raw(x)) {
-    return(palette)
+    return(values)
   }
-  distinct <- vctrs::vec_unique(vctrs::vec_slice(x, present))
+  distinct <- vctrs::vec_unique(if (vctrs::vec_unique_count(drawn) > 100) drawn else present)
   is_measure <- is_plain_number(x) &&
     sum(is.finite(distinct)) > 1 &&
     (length(distinct) > 20 || !is_whole(distinct))
   if (!is_measure) {
-    distinct <- vctrs::vec_sort(distinct)
-    palette$high <- vctrs::vec_slice(distinct, length(distinct))
-    palette$low <- vctrs::vec_slice(distinct, 1)
-    return(palette)
+    distinct <- vctrs::vec_sort(vctrs::vec_unique(present))
+    values$high <- vctrs::vec_slice(distinct, length(distinct))
+    values$low <- vctrs::vec_slice(distinct, 1)
+    return(values)
   }
-  limits <- as.double(range(distinct, finite = TRUE))
-  is_counted <- is_whole(distinct)
-  palette[c("high", "low")] <- lapply(beyond(limits, size), function(values) {
-    values <- if (is_counted) round(values) else values
+  finite_range <- function(x) {
+    limits <- as.double(c(min(x), max(x)))
+    if (all(is.finite(limits))) limits else suppressWarnings(range(x, finite = TRUE))
+  }
+  limits <- finite_range(present)
+  are_counts <- is_whole(distinct)
+  values[c("high", "low")] <- lapply(beyond(limits, size), function(values) {
+    values <- if (are_counts) round(values) else values
     if (is.integer(x)) as.integer(pmax(pmin(values, max_rows), -max_rows)) else values
   })
-  if (limits[[1]] > 0 && !is_counted) {
-    own_limits <- function(x) if (any(is.finite(x))) range(x, finite = TRUE) else limits
-    own <- unname(vapply(split(x, series), own_limits, limits))
-    palette$scales <- list(high = own[2, ] / limits[[2]], low = own[1, ] / limits[[1]])
+  if (limits[[1]] > 0 && !are_counts) {
+    series <- structure(table$series, levels = paste(seq_len(max(table$series))), class = "factor")
+    scales <- unname(vapply(split(x, series), function(x) finite_range(c(x, x[1])), limits)) /
+      limits
+    scales[!is.finite(scales)] <- 1
+    values$scales <- list(high = scales[2, ], low = scales[1, ])
   }
-  palette
+  values
 }
 
 # Values above and below `limits` that keep a sign or a bound of one, which logs and shares need.
@@ -160,11 +199,12 @@ beyond <- function(limits, size) {
   list(high = draw(2), low = draw(1))
 }
 
-# The data with its times moved by whole cycles of the calendar, which keep weekdays and months.
-shifted_data <- function(subject, sign) {
+# The tables with their times moved by whole cycles of the calendar, which keep weekdays and months.
+shifted_frames <- function(state, sign) {
   cycle_days <- 146097L
+  length <- max(state$axis$clock)
   shift <- function(x) {
-    if (is_dated_text(x)) {
+    if (is_iso_text(x)) {
       text <- trimws(x)
       year <- suppressWarnings(as.integer(substr(text, 1, 4))) + 400L * sign
       return(ifelse(is.na(year), text, paste0(year, substring(text, 5))))
@@ -177,13 +217,14 @@ shifted_data <- function(subject, sign) {
       return(NULL)
     }
     is_in_days <- inherits(x, c("Date", "yearmonth", "yearquarter", "yearweek"))
-    years <- year_unit(x) %||% (diff(as.double(range(values, na.rm = TRUE))) %/% 400 + 1)
-    values <- values + sign * if (is_in_days) cycle_days else 400L * years
-    `oldClass<-`(values, oldClass(x))
+    years <- year_unit(x) %||% (length %/% 400 + 1)
+    `oldClass<-`(values + sign * if (is_in_days) cycle_days else 400L * years, oldClass(x))
   }
-  data <- subject$data
-  is_dated <- function(x) is_time_column(x) || !is.null(year_unit(x))
-  others <- setdiff(names(data), c(names(subject$palettes), subject$axis$series_columns))
-  names <- union(subject$axis$time_columns, names(Filter(is_dated, .subset(data, others))))
-  copy_frame(data, lapply(.subset(data, names), shift))
+  is_dated <- function(x) holds_times(x) || !is.null(year_unit(x))
+  lapply(state$tables, function(table) {
+    frame <- table$frame
+    others <- setdiff(names(frame), c(names(table$replacements), state$naming$series_columns))
+    names <- union(table$time_columns, names(Filter(is_dated, .subset(frame, others))))
+    copy_frame(frame, lapply(.subset(frame, as.character(names)), shift))
+  })
 }

@@ -1,16 +1,33 @@
-# Whether folds keep the horizon and embargo that a feature audit measured. The folds' rows are
-# judged again by those, since their own spans may be in other units.
+# Judges labelled fold sets by a feature audit: whether their predictors are clean, and whether they
+# keep the horizon and the embargo that it measured.
 
-# `sentence` is for the verdict, and `detail` says more. `tone` is "good", "open" or "bad".
-new_span_check <- function(name, tone, sentence, detail = sentence) {
-  vctrs::data_frame(name = name, tone = tone, sentence = sentence, detail = detail)
+# One line of the result. `tone` is "good", "open" or "bad". `sentence` is for the verdict, and
+# `detail` says more. What `is_aside` is worth knowing, but no reason to doubt the folds.
+feature_check <- function(name, tone, sentence, detail = sentence, is_aside = FALSE) {
+  vctrs::data_frame(
+    name = name,
+    tone = tone,
+    sentence = sentence,
+    detail = detail,
+    is_aside = is_aside
+  )
+}
+
+check_feature_audit <- function(features, call) {
+  if (!is.null(features) && !(is.data.frame(features) && has_feature_verdict(features))) {
+    stop_input(
+      "{.arg features} must be the result of {.fn audit_features}, not {describe(features)}.",
+      call = call
+    )
+  }
 }
 
 # The feature audit with a row for each column of the folds' data that it has not seen, so that it
 # vouches neither for columns that were added later nor for other data.
 with_unaudited <- function(features, set) {
   labels <- unlist(lapply(set$binding$sources, `[[`, "reads"))
-  seen <- c(features$column, attr(features, "probing")$given, labels)
+  weights <- names(Filter(function(x) inherits(x, "hardhat_case_weights"), as.list(set$data)))
+  seen <- c(features$column, attr(features, "probing")$given, labels, weights)
   # Names with a leading dot are other packages' bookkeeping.
   for (name in grep("^[^.]", setdiff(names(set$data), seen), value = TRUE)) {
     reason <- "is in the folds' data, but the audited code did not make it"
@@ -19,172 +36,227 @@ with_unaudited <- function(features, set) {
   features
 }
 
+# Those of the columns `names` that a model on these folds can use: what a saved workflow predicts
+# from, or else what the folds' data has. Outcomes count only if a workflow shows that it uses them.
+used_columns <- function(sets, names, are_outcomes = FALSE) {
+  used_in <- function(set) {
+    if (is.null(set$workflow$workflow) || !is.data.frame(set$data)) {
+      return(if (!are_outcomes) intersect(names, names(set$data) %||% names))
+    }
+    names <- intersect(names, names(set$data))
+    Filter(function(name) predicts_from(set$workflow, set$data, name), names)
+  }
+  unique(unlist(lapply(sets, used_in)))
+}
+
+# All checks, for an audit of folds. Predictors that the model cannot use are left out.
+feature_checks <- function(sets, features, call) {
+  features <- with_unaudited(features, sets[[1]])
+  is_faulty <- is_predictor(features) & !features$leakage_free %in% TRUE
+  used <- c(
+    used_columns(sets, features$column[is_faulty]),
+    intersect(features$column[!is_faulty], names(sets[[1]]$data) %||% features$column)
+  )
+  features <- features[features$column %in% used | !is_predictor(features), ]
+  tone <- c("bad", "open", "good")[c(FALSE, NA, TRUE) %in% c(features$leakage_free, TRUE)][[1]]
+  verdict <- paste(c(features_verdict(features), feature_findings(features, 3)), collapse = " ")
+  vctrs::vec_rbind(
+    feature_check("Predictors", tone, verdict, features_verdict(features)[[1]]),
+    feature_cover(sets, features, call)
+  )
+}
+
+# The checks of the outcomes, the horizon and the embargo.
 feature_cover <- function(sets, features, call) {
-  series <- lapply(sets, measured_series, attr(features, "probing"))
-  if (any(vapply(series, is.null, NA))) {
-    return(new_span_check(
-      "Horizon and embargo",
-      "open",
-      "The measured horizon and embargo were not compared with the folds.",
-      "Not compared: the folds were not given the times and series that the distances count."
+  needs <- needed_spans(features)
+  probing <- attr(features, "probing")
+  outcomes <- union(features$column[features$is_outcome], probing$outcome)
+  used <- used_columns(sets, outcomes, are_outcomes = TRUE)
+  misuse <- if (length(used) > 0) {
+    text <- sprintf("Leakage: the workflow predicts from an outcome, %s.", quoted_names(used))
+    feature_check("Outcomes", "bad", text)
+  }
+  count <- function(field, embargo = needs$embargo) {
+    unlist(lapply(sets, rejudge, probing, needs$horizon, embargo, field, call))
+  }
+  overlapping <- count("overlapping")
+  if (anyNA(overlapping)) {
+    return(vctrs::vec_rbind(
+      misuse,
+      feature_check(
+        "Horizon and embargo",
+        "open",
+        "The measured horizon and embargo were not compared with the folds.",
+        "Not compared: the folds were not given the times and series that the distances are in."
+      )
     ))
   }
-  needs <- needed_spans(features)
-  is_measured <- !is.na(needs$horizon)
-  judge <- function(embargo) {
-    held <- Map(
-      function(set, series) {
-        most <- set$timeline$bars
-        horizon <- if (is_measured) min(needs$horizon, most)
-        rejudge(set, series, horizon, min(embargo, most), call)
-      },
-      sets,
-      series
-    )
-    vctrs::vec_rbind(!!!held)
-  }
-  held <- judge(needs$embargo)
   vctrs::vec_rbind(
-    horizon_cover(needs$horizon, held$overlapping, sets, call),
-    embargo_cover(needs$embargo, held$embargoed),
-    if (length(needs$unbounded) > 0) unbounded_cover(needs$unbounded, judge(Inf)$embargoed)
+    misuse,
+    horizon_cover(needs$horizon, overlapping, sets, features),
+    embargo_cover(needs$embargo, count("embargoed"), probing$type),
+    if (length(needs$unbounded) > 0) {
+      unbounded_cover(needs$unbounded, count("embargoed", c(bars = Inf, time = Inf)))
+    }
   )
 }
 
 # Each row's series as the feature audit counted bars: FALSE for all rows', NULL if not known.
 measured_series <- function(set, probing) {
-  timeline <- set$timeline
-  if (is.null(timeline$labels$start) && !isTRUE(probing$rows == probing$bars)) {
+  if (is.null(set$timeline$labels$start) && !isTRUE(probing$rows == probing$bars)) {
     return(NULL)
   }
   columns <- probing$series_columns
-  if (!is.null(probing) && (probing$series %||% 1) == 1) {
+  if (!is.null(probing) && (probing[["series"]] %||% 1) == 1) {
     FALSE
   } else if (length(columns) > 0 && all(columns %in% names(set$data))) {
-    vctrs::vec_group_id(plain_frame(set$data, columns))
+    value_codes(plain_frame(set$data, columns))
   } else if (length(set$series) > 1) {
     set$series
   }
 }
 
-# For each fold, the training rows that are `overlapping` and `embargoed` by these counts of bars.
-rejudge <- function(set, series, horizon, embargo, call) {
-  request <- new_request(
-    horizon = horizon,
-    purge = if (!is.null(horizon)) 0,
-    embargo = embargo,
-    embargo_from = "purge",
-    call = call
-  )
-  columns <- new_columns(series = series)
-  timeline <- judging_timeline(set$timeline, set$n, columns, series, request, call)
-  held <- measure_folds(timeline, set$train, set$test, NULL, call)
-  vctrs::data_frame(overlapping = held$overlapping, embargoed = held$embargoed)
+has_audited_times <- function(set, probing) {
+  length(probing$time_columns) > 0 && identical(set$timeline$labels$type$kind, probing$type$kind)
+}
+
+# For each fold, how many training rows are "overlapping" or "embargoed" by the measured spans, or
+# NA if these folds cannot read them. A span's bars and its time are each enough, so the units that
+# find the fewest are right. Labels that have ends of their own keep those for the embargo.
+rejudge <- function(set, probing, horizon, embargo, field, call) {
+  series <- measured_series(set, probing)
+  readable <- function(reach) {
+    bars <- min(reach[["bars"]], set$timeline$bars)
+    time <- reach[["time"]]
+    compact(list(
+      if (!is.null(series) && !is.na(bars)) bars,
+      if (has_audited_times(set, probing) && !is.na(time)) {
+        if (time %in% c(0, Inf)) min(time, set$timeline$bars) else as_span(time, probing$type)
+      }
+    ))
+  }
+  keeps_ends <- all(is.na(horizon)) || (field == "embargoed" && has_end_column(set$timeline$labels))
+  fewest <- rep(NA, length(set$id))
+  for (horizon in if (keeps_ends) list(NULL) else readable(horizon)) {
+    for (span in if (!all(fewest %in% 0)) readable(embargo)) {
+      purge <- if (!keeps_ends) 0
+      request <- new_request(
+        horizon = horizon,
+        purge = purge,
+        embargo = span,
+        embargo_from = "purge"
+      )
+      columns <- new_columns(series = series %||% set$series %||% FALSE)
+      timeline <- judging_timeline(set$timeline, set$n, columns, columns$series, request, call)
+      found <- measure_folds(timeline, set$train, set$test, NULL, call)[[field]]
+      fewest <- pmin(fewest, found, na.rm = TRUE)
+    }
+  }
+  fewest
+}
+
+# The `probed` labels that are among the rows of a fold set, with the `end` that it gives them. A
+# purge counts towards that, and a label that outlasts the folds' rows can leak into none.
+labels_in_folds <- function(set, probed, probing) {
+  timeline <- set$timeline
+  labels <- timeline$labels
+  if (NROW(probed) == 0 || !has_audited_times(set, probing) || !can_judge(timeline)) {
+    return(NULL)
+  }
+  since <- function(times) time_since(stored_starts(labels, 1L), bare(times), labels$type)
+  starts <- since(stored_starts(labels, seq_len(labels$n)))
+  ends <- since(label_ends(timeline, seq_len(labels$n)))
+  if (is_positive(timeline$margins$purge)) {
+    reach <- label_bars(timeline, NULL)$reach[row_numbers(labels, seq_len(labels$n))]
+    ends <- c(starts, Inf)[rows_in_bars(timeline, as.double(reach)) + 1]
+  }
+  # Where the folds' data lacks some keys, a label gets the latest end of the rows that it may be.
+  places <- which(starts %in% since(probed$start))
+  places <- places[order(-ends[places])]
+  keys <- intersect(names(probed$keys), names(set$data))
+  rows <- lapply(.subset(set$data, keys), vctrs::vec_slice, row_numbers(labels, places))
+  rows <- vctrs::data_frame(!!!rows, .start = starts[places])
+  wanted <- vctrs::data_frame(probed$keys[keys], .start = since(probed$start))
+  end <- ends[places[match_by(wanted, rows, names(rows))]]
+  probed$is_short <- pmin(since(probed$needs), max(starts)) > end + max(labels$tolerance, 1e-6)
+  vctrs::vec_slice(probed, !is.na(end))
 }
 
 rows_in_folds <- function(counts) {
-  paste(
-    count_of(sum(as.double(counts)), "training row"),
-    "in",
-    big_number(sum(counts > 0)),
-    "of",
-    count_of(length(counts), "fold")
-  )
+  rows <- count_of(sum(as.double(counts)), "training row")
+  paste(rows, "in", big_number(sum(counts > 0)), "of", count_of(length(counts), "fold"))
 }
 
-unmeasured_horizon <- "The labels' horizon was not measured."
-
-horizon_cover <- function(horizon, overlapping, sets, call) {
-  cover <- function(...) new_span_check("Horizon", ...)
-  if (is.na(horizon)) {
-    return(cover(
-      "open",
-      unmeasured_horizon,
-      "Not measured: the audited code does not build a label from later bars."
-    ))
+horizon_cover <- function(horizon, overlapping, sets, features) {
+  check <- function(...) feature_check("Horizon", ...)
+  if (all(is.na(horizon))) {
+    detail <- "Not measured: the audited code does not build a label from later bars."
+    return(check("open", "The labels' horizon was not measured.", detail, is_aside = TRUE))
   }
-  reach <- if (is.finite(horizon)) {
-    paste("looks", count_of(horizon, "bar"), "ahead")
-  } else {
-    "depends on the whole sample"
+  probing <- attr(features, "probing")
+  probed <- probing$labels
+  probed <- probed[probed$column %in% features$column[features$is_outcome], ]
+  probed <- vctrs::vec_rbind(!!!lapply(sets, labels_in_folds, probed, probing))
+  bad <- "Leakage: the folds do not cover the measured horizon."
+  if (any(probed[["is_short"]])) {
+    short <- probed[probed$is_short, ]
+    times <- format_time(restore_times(c(short$start[[1]], short$needs[[1]]), probing$type))
+    detail <- sprintf(
+      "Not covered: %s of %s end too soon. %s at %s depends on %s.",
+      big_number(nrow(short)),
+      count_of(nrow(probed), "probed label"),
+      quoted_names(short$column[[1]]),
+      times[[1]],
+      times[[2]]
+    )
+    return(check("bad", paste(bad, sub("^Not covered: ", "", detail)), detail))
   }
-  if (all(overlapping == 0)) {
-    return(cover(
-      "good",
-      "The folds cover the measured horizon.",
-      paste0(
-        "Covered: the outcome ",
-        reach,
-        ", and no training label that long meets a test label."
-      )
-    ))
-  }
-  found <- paste0(
-    "the outcome ",
-    reach,
-    ", and by that ",
-    rows_in_folds(overlapping),
-    " overlap a test label."
-  )
-  # The measurement is of the longest label, where the folds may know that others end sooner.
-  has_such_labels <- function(set) {
-    if (is_count(set$timeline$labels$horizon$span) || !has_label_end(set$timeline$labels)) {
-      return(FALSE)
+  has_own_ends <- all(vapply(sets, function(set) has_end_column(set$timeline$labels), NA))
+  reach <- paste("the outcome looks", describe_reach(horizon, probing$type), "ahead")
+  if (all(overlapping == 0) || (has_own_ends && nrow(probed) > 0)) {
+    detail <- if (nrow(probed) > 0) {
+      paste("none of", count_of(nrow(probed), "probed label"), "depends on a time after its end")
+    } else {
+      "no training label that long meets a test label"
     }
-    bars <- label_bars(set$timeline, call)
-    max(bars$reach - bars$own) >= horizon
+    detail <- sprintf("Covered: %s, and %s.", reach, detail)
+    return(check("good", "The folds cover the measured horizon.", detail))
   }
-  if (all(vapply(sets, has_such_labels, NA))) {
-    return(cover(
-      "open",
-      "The folds cover the measured horizon only if their shorter labels truly end sooner.",
-      paste("The folds' longest label is long enough, but not all are:", found)
-    ))
+  found <- sprintf("%s, and by that %s overlap a test label.", reach, rows_in_folds(overlapping))
+  if (has_own_ends || nrow(probed) > 0) {
+    sentence <- "The folds cover the measured horizon only if their shorter labels do end sooner."
+    return(check("open", sentence, paste("Not certain:", found)))
   }
-  cover(
-    "bad",
-    "Leakage: the folds do not cover the measured horizon.",
-    paste("Not covered:", found)
-  )
+  check("bad", bad, paste("Not covered:", found))
 }
 
-embargo_cover <- function(embargo, embargoed) {
-  reach <- paste("the columns look up to", count_of(embargo, "bar"), "back")
-  if (all(embargoed == 0)) {
-    return(new_span_check(
-      "Embargo",
-      "good",
-      "The folds cover the measured embargo.",
-      paste0("Covered: ", reach, ", and no training row comes that soon after a test label.")
-    ))
-  }
-  new_span_check(
+embargo_cover <- function(embargo, embargoed, type) {
+  is_covered <- all(embargoed == 0)
+  feature_check(
     "Embargo",
-    "bad",
-    "The folds do not cover the measured embargo.",
-    paste0(
-      "Not covered: ",
-      reach,
-      ", and ",
-      rows_in_folds(embargoed),
-      " come that soon after a test label."
+    if (is_covered) "good" else "bad",
+    paste(
+      if (is_covered) "The folds" else "Leakage: the folds do not",
+      "cover the measured embargo."
+    ),
+    sprintf(
+      "%s: the columns look %s back, and %s that soon after a test label.",
+      if (is_covered) "Covered" else "Not covered",
+      describe_reach(embargo, type),
+      if (is_covered) "no training row comes" else paste(rows_in_folds(embargoed), "come")
     )
   )
 }
 
 unbounded_cover <- function(columns, embargoed) {
   if (any(embargoed > 0)) {
-    new_span_check(
-      "Whole past",
-      "open",
-      paste0("No embargo can cover ", quoted_names(columns), "."),
-      paste0(
-        "The whole past moves ",
-        quoted_names(columns),
-        ", and ",
-        rows_in_folds(embargoed),
-        " come after a test label. Only folds that train on the past alone avoid that."
-      )
+    detail <- sprintf(
+      "The whole past moves %s, and %s come after a test label. %s",
+      quoted_names(columns),
+      rows_in_folds(embargoed),
+      "Only folds that train on the past alone avoid that."
     )
+    sentence <- paste0("No embargo can cover ", quoted_names(columns), ".")
+    feature_check("Whole past", "open", sentence, detail, is_aside = TRUE)
   }
 }

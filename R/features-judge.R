@@ -1,76 +1,103 @@
-# From probes to a verdict on each made column.
+# The order of an audit's probes, and from those a verdict on each made column.
 
-# A row for each made column, with `finding`: the example of a leak, or why there is no verdict.
-judge_features <- function(subject, outcome) {
-  names <- subject$columns$name
-  is_outcome <- names %in% outcome
-  subject$palettes <- column_palettes(subject)
-  opening_probes(subject)
-  probe_gaps_back(subject)
-  is_looked_up <- find_lookups(subject)
-  given_outcomes <- palettes_of(subject, setdiff(outcome, c(names, subject$keys)))
-  outcome_use <- find_outcome_use(subject, given_outcomes)
-  outcome_selection <- find_outcome_selection(subject, given_outcomes)
-  is_ready_made <- is_outcome &
-    reach_of(subject, "ahead")$distance == 0 &
-    reach_of(subject, "back")$distance == 0
-  sources <- if (length(given_outcomes) == 0) find_label_sources(subject, names[is_ready_made])
-  shares_source <- find_outcome_use(subject, sources) > 0 & !is_outcome
-  is_masked <- find_masked(subject)
+# Returns the audit's `rows`, the names of the columns whose window is `timed` and no count of bars,
+# and whether the runs ran out.
+judge_features <- function(state) {
+  columns <- state$columns
+  state$tables[] <- lapply(state$tables, function(table) {
+    table$holds_events <- holds_events(table)
+    table$replacements <- replacements_for(table, free_columns(table, state))
+    table
+  })
+  opening_probes(state)
+  probe_carried_values(state)
+  probe_longest_label(state)
+  sources <- judge_sources(state)
 
-  is_unprobed <- hunt_rare_leaks(subject)
-  ahead <- measure_ahead(subject, is_outcome)
-  reaches_start <- follow_signals_back(subject, ahead == 0)
-  back <- replace(measure_back(subject, ahead), reaches_start, Inf)
+  # What kind of reach each column has, once it is measured, and whether the runs ran out on it.
+  kinds <- matrix(NA_character_, nrow(columns), 2, dimnames = list(NULL, c("ahead", "back")))
+  is_short <- rep(state$refused > 0, nrow(columns))
+  measure <- function(direction, is_wanted, is_longest = is_wanted) {
+    for (j in which(is_wanted & is.na(kinds[, direction]) & columns$is_repeatable)) {
+      refused <- state$refused
+      kinds[j, direction] <<- measure_reach(state, direction, j, is_longest[[j]])
+      is_short[[j]] <<- is_short[[j]] || state$refused > refused
+    }
+  }
+  measure_ahead <- function(is_wanted) {
+    measure("ahead", is_wanted & has_moved(state, "ahead"), columns$is_outcome)
+  }
+  measure_ahead(columns$is_outcome)
+  is_swept <- sweep_every_bar(state)
+  targets <- find_targets(state)
+  is_unserved <- probe_targets(state, targets, enough = 0)
+  is_sound <- is_open(state) | columns$is_outcome
+  measure("back", TRUE, is_sound & is_longest_back(state, is_sound))
+  measure_ahead(TRUE)
+  is_searched <- search_further(state, targets, is_swept)
+  is_swept[is.na(is_swept)] <- is_searched
+  is_short <- is_short | (is_open(state) & (is_unserved | !is_swept))
+  measure_ahead(TRUE)
+  selection <- selection_leak(state) %||% sources$selection
 
   reason <- first_reason(
-    ifelse(
-      subject$columns$is_repeatable,
-      NA,
+    reason_if(
+      !columns$is_repeatable,
       "differs between runs on the same data, even from the same random seed"
     ),
-    reason_if(vapply(subject$made[names], function(x) all(is_missing(x)), NA), "has no values"),
-    failure_reason(subject),
-    reason_if(is_looked_up, "is looked up by time in something outside `data`; join that first"),
-    reason_if(
-      outcome_use == 1 & !is_outcome,
-      "reads earlier outcomes, and `make` does not show how far they look ahead; build them in it"
-    ),
-    reason_if(
-      shares_source & all(ahead[is_ready_made] == 0),
-      paste0(
-        "reads what the outcome is made from (",
-        quoted_names(as.character(names(sources))),
-        "); add those that are known only later to `outcome`"
-      )
-    ),
-    reason_if(is_masked, "draws random numbers, which hide how it uses later rows; leave them out"),
-    reason_if(is_unprobed, "needs more probes than are left; audit fewer columns at a time")
+    reason_if(vapply(state$made[columns$name], is_empty_column, NA), "has no values"),
+    reason_if(is_short, "was not probed in full, as `runs` ran out; raise it"),
+    failure_reason(state),
+    sources$doubt
   )
-  has_moved <- ahead > 0 & subject$columns$is_repeatable
-  reads_outcome <- outcome_use == 2 & !is_outcome & subject$columns$is_repeatable
-  reason[has_moved | reads_outcome] <- NA
-  leaks <- (has_moved & !is_outcome) | reads_outcome
-  finding <- reason
-  finding[reads_outcome] <- "reads the outcome of its own bar"
-  finding[leaks & has_moved] <- vapply(which(leaks & has_moved), leak_example, "", subject)
-  vctrs::vec_rbind(
-    new_feature_rows(
-      column = names,
-      is_outcome = is_outcome,
-      looks_ahead = replace(as.double(ahead), !is.na(reason), NA),
-      looks_back = replace(as.double(back), !is.na(reason), NA),
-      leakage_free = replace(!leaks, !is.na(reason), NA),
-      finding = finding
-    ),
-    selection_row(subject, selection_leak(subject) %||% outcome_selection)
+  looks_ahead <- has_moved(state, "ahead") & columns$is_repeatable
+  leaks <- (looks_ahead | sources$reads_outcome) & !columns$is_outcome & columns$is_repeatable
+  reason[leaks | (looks_ahead & !is_short)] <- NA
+  finding <- replace(reason, leaks, "reads the outcome of its own bar")
+  finding[leaks & looks_ahead] <- vapply(which(leaks & looks_ahead), leak_example, "", state)
+  reach <- lapply(c(ahead = "ahead", back = "back"), function(direction) {
+    report <- function(j) reported_reach(state, direction, j, kinds[j, direction])
+    reach <- vapply(seq_len(nrow(columns)), report, c(1, 1))
+    reach[, !is.na(reason) & !is_short] <- NA
+    reach[1, ] <- reach[1, ] * if (has_input_bars(state$axis)) 1 else NA
+    reach
+  })
+  # The last row, if there is one, is for the selection of rows.
+  and <- function(x, last = NA) c(x, if (!is.null(selection)) last)
+  rows <- vctrs::data_frame(
+    column = and(columns$name, selection_name),
+    is_outcome = and(columns$is_outcome, FALSE),
+    looks_ahead = and(reach$ahead[1, ]),
+    looks_back = and(reach$back[1, ]),
+    time_ahead = as_duration(and(reach$ahead[2, ]), state$axis$type),
+    time_back = as_duration(and(reach$back[2, ]), state$axis$type),
+    leakage_free = and(replace(!leaks, !is.na(reason), NA), FALSE),
+    finding = and(finding, selection)
   )
+  timed <- columns$name[rowSums(kinds == "time", na.rm = TRUE) > 0]
+  list(rows = rows, timed = timed, is_coarse = any(is_short))
 }
 
-feature_columns <- c("column", "is_outcome", "looks_ahead", "looks_back", "leakage_free", "finding")
+selection_name <- "(rows)"
 
-new_feature_rows <- function(column, is_outcome, looks_ahead, looks_back, leakage_free, finding) {
-  vctrs::new_data_frame(mget(feature_columns, environment()))
+# The columns that look back nearly as far as any other that stops somewhere.
+is_longest_back <- function(state, is_sound) {
+  reaches <- lapply(seq_along(is_sound), function(j) reach_of(state, "back", j))
+  times <- vapply(reaches, function(reach) if (reach$is_unbounded) 0 else reach$time, 1)
+  # Where made rows are far apart, a window may be longer than was seen by the time between two.
+  gap <- if (has_input_bars(state$axis)) 0 else max(diff(state$axis$clock[state$axis$made]), 0)
+  pmax(times / 0.75, times + gap) >= max(times[is_sound], 0)
+}
+
+as_duration <- function(time, type) {
+  switch(
+    type$kind,
+    date = .difftime(time, "days"),
+    datetime = ,
+    nanotime = ,
+    difftime = .difftime(time, "secs"),
+    time
+  )
 }
 
 reason_if <- function(applies, reason) unname(ifelse(applies, reason, NA_character_))
@@ -79,66 +106,55 @@ first_reason <- function(...) {
   as.character(Reduce(function(first, other) ifelse(is.na(first), other, first), list(...)))
 }
 
-# Spends all runs but those kept for measuring. Returns which columns needed more.
-hunt_rare_leaks <- function(subject) {
-  # An outcome that has not moved yet is rare, and needs its targets as much as a predictor.
-  open <- function() reach_of(subject, "ahead")$distance == 0 & subject$columns$is_repeatable
-  last_run <- most_runs - 12
-  targets <- find_targets(subject, which(open()))
-  probe_targets(subject, targets, open(), last_run, enough = subject$runs + 24)
-  sweep_bars(subject, open(), last_run)
-  probe_targets(subject, targets, open(), last_run)
+# For each column, whether it `reads_outcome` that came with the data, and any `doubt` about what it
+# is made from. `selection` is as for `selection_leak()`.
+judge_sources <- function(state) {
+  columns <- state$columns
+  is_predictor <- !columns$is_outcome
+  is_looked_up <- find_lookups(state)
+  is_ready_made <- columns$is_outcome & !has_moved(state, "ahead") & !has_moved(state, "back")
+  # Without `sources`, a column that is only passed on counts as made.
+  built <- columns$name[!is.null(state$sources) | !is_ready_made]
+  given <- lapply(state$tables, function(table) {
+    replacements_for(table, intersect(names(table$frame), setdiff(state$outcome, built)))
+  })
+  use <- find_outcome_use(state, given)
+  labels <- if (sum(lengths(given)) == 0) which(is_ready_made)
+  shared <- Map(find_label_sources, state$tables, names(state$tables), list(state), list(labels))
+  doubt <- first_reason(
+    reason_if(is_looked_up, "is looked up by time in something outside `data`; add that table"),
+    reason_if(
+      use == 1 & is_predictor,
+      "reads earlier outcomes, and `make` does not show how far they look ahead; build them in it"
+    ),
+    reason_if(
+      find_outcome_use(state, shared) > 0 & is_predictor,
+      paste0(
+        "reads what the outcome is made from (",
+        quoted_names(as.character(unlist(lapply(shared, names)))),
+        "); add those that are known only later to `outcome`"
+      )
+    ),
+    reason_if(
+      find_masked(state),
+      "draws random numbers, which hide how it uses later rows; leave them out"
+    )
+  )
+  list(reads_outcome = use == 2, doubt = doubt, selection = find_outcome_selection(state, given))
 }
 
-measure_ahead <- function(subject, is_outcome) {
-  reach <- reach_of(subject, "ahead")
-  is_unsure <- reach$distance == 1 |
-    (reach$distance > 0 & reach$sightings < 3 & !spans_sample(subject, reach))
-  unsure <- which(is_unsure & subject$columns$is_repeatable)
-  reaches_end <- logical(length(is_outcome))
-  # Outcomes go first, since they set the horizon.
-  for (j in unsure[order(!is_outcome[unsure], reach$sightings[unsure])]) {
-    kind <- subject$probes[[reach$probe[[j]]]]$kind
-    kinds <- switch(kind, remove = , skip = kind, union(kind, c("high", "low")))
-    reaches_end[[j]] <- follow_row(subject, j, "ahead", reach$row[[j]], reach$distance[[j]], kinds)
-  }
-  reach <- reach_of(subject, "ahead")
-  ifelse(reaches_end | spans_sample(subject, reach), Inf, reach$distance)
-}
-
-# A signal that seldom fires shows its whole window only from a row where it does. Returns which
-# columns depend on the first bar.
-follow_signals_back <- function(subject, is_sound) {
-  reach <- reach_of(subject, "back")
-  places <- subject$places
-  reaches_start <- logical(length(is_sound))
-  unsure <- which(is_sound & reach$sightings < 3 & !spans_sample(subject, reach, may_fade = TRUE))
-  for (j in unsure[order(-reach$distance[unsure])]) {
-    x <- subject$made[[subject$columns$name[[j]]]]
-    present <- which(!is_missing(x))
-    rows <- present[unlist(odd_rows(vctrs::vec_slice(x, present))$rare[1])]
-    if (length(rows) > 0) {
-      row <- rows[[which.max(places$own[rows] - subject$axis$first[places$series[rows]])]]
-      kinds <- c("high", "low")
-      reaches_start[[j]] <- follow_row(subject, j, "back", row, reach$distance[[j]], kinds)
-    }
-  }
-  reaches_start
-}
-
-# A column passes only if it was compared both without later rows and with other values in them,
-# and at all cuts but those where `make` may have had too few rows to work with.
-failure_reason <- function(subject) {
-  probes <- probes_in(subject, "ahead")
-  kinds <- vapply(probes, `[[`, "", "kind")
-  is_compared <- !is.na(do.call(cbind, lapply(probes, `[[`, "distance")))
-  compared_in <- function(is_wanted) rowSums(is_compared[, is_wanted, drop = FALSE]) > 0
-  is_random <- subject$columns$is_random
-  is_covered <- compared_in(kinds %in% changing_kinds) &
-    (is_random | (compared_in(kinds == "remove") & compared_in(kinds == "skip")))
-  cause <- failures_of(subject)$cause
-  reason <- if (length(cause) > 0) {
-    paste("could not be probed, as `make` failed on altered data:", cause[[1]])
+# A column passes only if it was compared both without later rows and with other values in them.
+failure_reason <- function(state) {
+  kinds <- vapply(probes_in(state, "ahead"), `[[`, "", "kind")
+  is_compared <- !is.na(seen_in(state, "ahead"))
+  compared_in <- function(wanted) rowSums(is_compared[, kinds %in% wanted, drop = FALSE]) > 0
+  is_random <- state$columns$is_random
+  is_covered <- compared_in(changing_kinds) &
+    (is_random | (compared_in("remove") & compared_in("skip")))
+  reason <- if (length(state$failures) > 0) {
+    paste("could not be probed, as `make` failed on altered data:", state$failures[[1]])
+  } else if (state$axis$made[[1]] >= max(state$axis$known)) {
+    "could not be probed, as no row of `data` is known after its time"
   } else {
     ifelse(
       is_random,
@@ -149,80 +165,48 @@ failure_reason <- function(subject) {
   reason_if(!is_covered, reason)
 }
 
-failures_of <- function(subject) {
-  errors <- Filter(length, lapply(subject$probes, `[[`, "failure"))
-  causes <- vapply(errors, function(error) cli::ansi_strip(conditionMessage(error)), "")
-  list(
-    count = length(errors),
-    kinds = vapply(subject$probes[names(errors)], `[[`, "", "kind", USE.NAMES = FALSE),
-    cause = unique(trimws(gsub("\\s+", " ", unname(causes))))
-  )
-}
-
-leak_example <- function(j, subject) {
-  probe <- Find(function(probe) isTRUE(probe$distance[[j]] > 0), probes_in(subject, "ahead"))
-  row <- probe$row[[j]]
-  before <- vctrs::vec_slice(subject$made[[subject$columns$name[[j]]]], row)
-  values <- format_apart(before, probe$value[[j]])
+leak_example <- function(j, state) {
+  probe <- Find(function(probe) isTRUE(probe$seen[j, "bars"] > 0), probes_in(state, "ahead"))
+  at <- probe$seen[j, "row"]
+  row <- vctrs::vec_slice(state$made, at)
+  # With as many digits as show the difference.
+  for (digits in c(4, 8, 15)) {
+    show <- function(x) shorten(toString(trimws(format(x, digits = digits))), 40)
+    values <- c(show(row[[state$columns$name[[j]]]]), show(probe$value[[j]]))
+    if (values[[1]] != values[[2]]) break
+  }
+  place <- describe_row(state, row, state$places$bar[[at]])
   sprintf(
     "is %s at %s, but %s %s",
     values[[1]],
-    describe_place(subject$axis, vctrs::vec_slice(subject$places, row)),
+    place,
     values[[2]],
-    describe_probe(subject$axis, probe)
+    describe_probe(state$axis, probe)
   )
 }
 
-selection_row <- function(subject, leak) {
-  if (is.null(leak)) {
-    return(NULL)
-  }
-  finding <- sprintf(
-    "the row at %s is %s, but %s %s",
-    describe_place(subject$axis, leak),
-    if (leak$is_lost) "kept" else "dropped",
-    if (leak$is_lost) "dropped" else "kept",
-    if (is.null(leak$probe)) "with another outcome" else describe_probe(subject$axis, leak$probe)
-  )
-  new_feature_rows(selection_name, FALSE, NA_real_, NA_real_, FALSE, finding)
-}
-
-selection_name <- "(rows)"
-
-# With as many digits as show the difference.
-format_apart <- function(before, after) {
-  for (digits in c(4, 8, 15)) {
-    text <- vapply(
-      list(before, after),
-      function(x) shorten(toString(trimws(format(x, digits = digits))), 40),
-      ""
-    )
-    if (text[[1]] != text[[2]]) {
-      break
+# For each row whose outcome was seen to move: the outcome's `column`, the row's `keys` and `start`,
+# and the latest time that the outcome `needs`, both as stored. At most the `most` longest are kept.
+probed_labels <- function(state, most = 1e4) {
+  axis <- state$axis
+  probes <- Filter(function(probe) !is.na(probe$edge), probes_in(state, "ahead"))
+  probes <- probes[order(vapply(probes, `[[`, 1, "time"))]
+  keys <- state$made[setdiff(state$keys, c(state$naming$time_columns, row_tag))]
+  labels <- lapply(which(state$columns$is_outcome), function(j) {
+    latest <- integer(nrow(keys))
+    for (i in seq_along(probes)) {
+      latest[probes[[i]]$moved[[j]]] <- i
     }
-  }
-  text
-}
-
-describe_bar <- function(axis, bar) {
-  time <- vctrs::vec_slice(axis$bar_times, max(bar, 1))
-  paste0(if (is.numeric(time)) "time ", format_time(time))
-}
-
-describe_place <- function(axis, place) {
-  series <- axis$series_names[place$series]
-  paste0(
-    describe_bar(axis, place$bar),
-    if (length(series) > 0) paste(" in series", shorten(series))
-  )
-}
-
-describe_probe <- function(axis, probe) {
-  template <- switch(
-    probe$kind,
-    remove = "without the data after %s",
-    skip = "without the bar that follows %s",
-    "with other values after %s"
-  )
-  sprintf(template, describe_bar(axis, probe$cut))
+    rows <- which(latest > 0)
+    field <- function(name) vapply(probes, `[[`, 1, name, USE.NAMES = FALSE)[latest[rows]]
+    lengths <- field("time") - axis$clock[state$places$bar[rows]]
+    rows <- utils::head(rows[order(-lengths)], most)
+    vctrs::data_frame(
+      column = state$columns$name[[j]],
+      keys = vctrs::vec_slice(keys, rows),
+      start = axis$times[state$places$bar[rows]],
+      needs = field("stored")
+    )
+  })
+  vctrs::vec_rbind(!!!labels)
 }

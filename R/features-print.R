@@ -1,6 +1,8 @@
 # A feature audit is a data frame that users may cut up, so these methods read only the rows and
 # columns that it still has.
 
+feature_columns <- c("column", "is_outcome", "looks_ahead", "looks_back", "leakage_free", "finding")
+
 has_feature_verdict <- function(features) all(feature_columns %in% names(features))
 
 is_predictor <- function(features) !features$is_outcome & features$column != selection_name
@@ -28,62 +30,112 @@ features_verdict <- function(features) {
       sprintf("No verdict on %s of %s.", big_number(sum(predictors == "not judged")), all)
     }
   )
-  findings %||%
-    if (length(predictors) > 0) {
-      sprintf("No leakage found in %s.", all)
-    } else {
-      "There are no predictors to judge."
-    }
+  clean <- if (length(predictors) > 0) sprintf("No leakage found in %s.", all)
+  fixed <- attr(features, "probing")$fixed
+  c(
+    findings %||% clean %||% "There are no predictors to judge.",
+    if (length(fixed) > 0) sprintf("Taken as fixed, and always known: %s.", quoted_names(fixed))
+  )
 }
 
 feature_findings <- function(features, n = Inf) {
   found <- features[!is.na(features$finding), ]
   found <- utils::head(found[order(is.na(found$leakage_free)), ], n)
-  subjects <- ifelse(
+  names <- ifelse(
     found$column == selection_name,
     "Rows:",
     paste0("`", shorten(found$column, 40), "`")
   )
-  paste0(subjects, " ", sub("[.]$", "", found$finding), ".", recycle0 = TRUE)
+  paste0(names, " ", sub("[.]$", "", found$finding), ".", recycle0 = TRUE)
 }
 
-# In bars. `horizon` is NA without a measured outcome, and `embargo` covers the finite look-backs.
-# A label that needs no later bar came with its future in `data`, as a date of death does.
+# How far each column looks "ahead" or "back", as a matrix of `bars` and `time`. Either may be NA.
+# Time is in the unit of `time_since()`.
+reach_in <- function(features, direction) {
+  time <- features[[paste0("time_", direction)]] %||% rep(NA, nrow(features))
+  if (inherits(time, "difftime")) {
+    is_daily <- identical(attr(features, "probing")$type$kind, "date")
+    time <- as.double(time, units = if (is_daily) "days" else "secs")
+  }
+  cbind(bars = features[[paste0("looks_", direction)]], time = time)
+}
+
+# The greater of a column's two measures, which are 0 or Inf together.
+any_reach <- function(reach) pmax(reach[, "bars"], reach[, "time"], na.rm = TRUE)
+
+# The `horizon` and the `embargo`, each as `bars` and as `time`, and the columns that look back
+# through the whole past. `horizon` is NA without a measured outcome. A label that needs no later
+# bar came with its future in `data`, as a date of death does.
 needed_spans <- function(features) {
   is_sound <- features$leakage_free %in% TRUE
-  ahead <- features$looks_ahead[features$is_outcome]
-  back <- features$looks_back[is_sound]
+  ahead <- reach_in(features, "ahead")[features$is_outcome, , drop = FALSE]
+  back <- reach_in(features, "back")
+  is_unbounded <- is_sound & is.infinite(any_reach(back))
+  longest <- function(reach) apply(rbind(reach, 0), 2, max)
+  is_measured <- all(is_sound[features$is_outcome]) && isTRUE(max(any_reach(ahead), 0) > 0)
   list(
-    horizon = if (isTRUE(max(ahead, 0) > 0)) max(ahead) else NA,
-    embargo = max(0, back[is.finite(back)]),
-    unbounded = features$column[is_sound][is.infinite(back)]
+    horizon = longest(ahead) * if (is_measured) 1 else NA,
+    embargo = longest(back[is_sound & !is_unbounded, , drop = FALSE]),
+    unbounded = features$column[is_unbounded]
   )
 }
 
+# A length of time as the value of a span, such as "90 days" or I(90).
+as_span <- function(time, type) {
+  if (!type$kind %in% c("date", "month", "datetime", "nanotime", "difftime")) {
+    return(I(time))
+  }
+  sizes <- switch(
+    type$kind,
+    month = c(month = 1),
+    c(day = 86400, hour = 3600, minute = 60, second = 1) / if (type$kind == "date") 86400 else 1
+  )
+  unit <- c(which(time %% sizes == 0), length(sizes))[[1]]
+  count <- time / sizes[[unit]]
+  paste0(format(count, scientific = FALSE), " ", names(sizes)[[unit]], if (count != 1) "s")
+}
+
+describe_reach <- function(reach, type) {
+  if (is.infinite(max(reach, na.rm = TRUE))) {
+    "through the whole sample"
+  } else if (is.na(reach[["bars"]])) {
+    format(as_span(reach[["time"]], type))
+  } else {
+    count_of(reach[["bars"]], "bar")
+  }
+}
+
+# The arguments to give to folds of `make`'s result.
 describe_needs <- function(features) {
   needs <- needed_spans(features)
-  setter <- function(is_setter) {
-    shorten(features$column[which(is_setter & features$leakage_free)[[1]]], 40)
+  probing <- attr(features, "probing")
+  advise <- function(arg, direction, is_counted) {
+    reach <- reach_in(features, direction)
+    needed <- needs[[arg]]
+    unit <- if (is.na(needed[["time"]])) "bars" else "time"
+    name <- features$column[which(is_counted & reach[, unit] == needed[[unit]])[[1]]]
+    if (is.infinite(needed[[unit]])) {
+      return(sprintf("none is long enough, as %s depends on the whole sample", quoted_names(name)))
+    }
+    time <- if (unit == "time" && !is.null(probing$type)) as_span(needed[[unit]], probing$type)
+    values <- c(
+      if (!is.na(needed[["bars"]]) && !name %in% probing$timed) sprintf("%d", needed[["bars"]]),
+      if (is.character(time)) dQuote(time, FALSE) else sprintf("I(%s)", as.character(time))
+    )
+    values <- paste(values, collapse = " or ")
+    sprintf("%s = %s, as far as %s looks %s", arg, values, quoted_names(name), direction)
   }
   horizon <- if (!any(features$is_outcome)) {
     "not measured; build the labels in `make` and name them in `outcome`"
-  } else if (anyNA(features$looks_ahead[features$is_outcome])) {
+  } else if (anyNA(features$leakage_free[features$is_outcome])) {
     "not measured, as an outcome could not be judged"
-  } else if (is.na(needs$horizon)) {
+  } else if (all(is.na(needs$horizon))) {
     "not measured, as the outcome's future came with `data`; give the folds `evaluation_times`"
   } else {
-    name <- setter(features$is_outcome & features$looks_ahead == needs$horizon)
-    if (is.finite(needs$horizon)) {
-      sprintf("horizon = %d, as far as `%s` looks ahead", needs$horizon, name)
-    } else {
-      sprintf("none is long enough, as `%s` depends on the whole sample", name)
-    }
+    advise("horizon", "ahead", features$is_outcome)
   }
   embargo <- c(
-    if (needs$embargo > 0) {
-      name <- setter(features$looks_back == needs$embargo)
-      sprintf("embargo = %d, as far as `%s` looks back", needs$embargo, name)
-    },
+    if (max(needs$embargo, na.rm = TRUE) > 0) advise("embargo", "back", features$leakage_free),
     if (length(needs$unbounded) > 0) {
       sprintf(
         "none covers %s, which the whole past moves; walk_forward() needs none",
@@ -91,7 +143,11 @@ describe_needs <- function(features) {
       )
     }
   )
-  c(Horizon = horizon, Embargo = paste(embargo %||% "none is needed", collapse = "; "))
+  embargo <- paste(embargo %||% "none is needed", collapse = "; ")
+  if (anyNA(features$leakage_free)) {
+    embargo <- paste0(embargo, "; the columns with no verdict may need more")
+  }
+  c(Horizon = horizon, Embargo = embargo)
 }
 
 describe_probing <- function(features) {
@@ -101,30 +157,30 @@ describe_probing <- function(features) {
   }
   of <- function(columns) if (length(columns) > 0) paste(" of", quoted_names(columns))
   failures <- probing$failures
+  whose <- if (is.null(probing[["series"]])) {
+    "the bars of all rows"
+  } else {
+    paste0("the own bars of ", big_number(probing$series), " series", of(probing$series_columns))
+  }
   c(
     Probed = paste0(
       count_of(probing$rows, "row"),
+      of(probing$tables),
       " in ",
       count_of(probing$bars, "bar"),
-      of(probing$time_columns),
+      of(unique(probing$time_columns)),
       ", in ",
       count_of(probing$runs, "run"),
-      if (is.null(probing$series)) {
-        "; distances count the bars of all rows"
-      } else {
-        paste0(
-          "; distances count the own bars of ",
-          big_number(probing$series),
-          " series",
-          of(probing$series_columns)
-        )
-      }
+      if (!all(is.na(features$looks_back))) paste("; distances count", whose)
     ),
+    Coarse = if (isTRUE(probing$is_coarse)) {
+      "`runs` ran out, so a column that leaks or has no verdict may reach further than is shown"
+    },
     Failed = if (failures$count > 0) {
       paste0(count_of(failures$count, "run"), " on altered data: ", failures$cause[[1]])
     },
     `Not checked` = paste0(
-      "revised data, a bar's own close",
+      "figures revised in place, a bar's own close",
       if (length(probing$untouched) > 0) {
         paste(", and columns that came with the data:", quoted_names(probing$untouched))
       }
@@ -140,13 +196,27 @@ shown_features <- function(features, n) {
 
 features_table <- function(features, n) {
   shown <- shown_features(features, n)
-  bars <- function(x) {
-    ifelse(is.infinite(x), "all", ifelse(is.na(x), "-", big_number(replace(x, is.infinite(x), 0))))
+  type <- attr(features, "probing")$type
+  # Bars where they were counted, and otherwise time.
+  show <- function(bars, time) {
+    reach <- if (is.na(bars)) time else bars
+    if (!is.finite(reach)) {
+      return(if (is.na(reach)) "-" else "all")
+    }
+    if (is.na(bars) && time > 0 && !is.null(type)) {
+      format(as_span(time, type))
+    } else {
+      big_number(reach)
+    }
   }
+  text <- lapply(c("ahead", "back"), function(direction) {
+    reach <- reach_in(shown, direction)
+    as.character(Map(show, reach[, "bars"], reach[, "time"]))
+  })
   vctrs::data_frame(
     column = shown$column,
-    `looks ahead` = bars(shown$looks_ahead),
-    `looks back` = bars(shown$looks_back),
+    `looks ahead` = text[[1]],
+    `looks back` = text[[2]],
     verdict = feature_verdicts(shown)
   )
 }
@@ -157,7 +227,7 @@ features_note <- function(features, n, hints = TRUE) {
     if (nrow(features) > n) {
       sprintf("Showing %s of %s, faulty ones first.", n, count_of(nrow(features), "column"))
     },
-    if (hints && lacks_outcome && any(features$looks_ahead > 0, na.rm = TRUE)) {
+    if (hints && lacks_outcome && any(any_reach(reach_in(features, "ahead")) > 0, na.rm = TRUE)) {
       "If one of these is a label, name it in `outcome`."
     }
   )
@@ -202,61 +272,3 @@ knit_print.purgefold_features <- function(x, ..., n = 50) {
   )
   knitr::asis_output(paste0("\n\n", paste(blocks, collapse = "\n\n"), "\n\n"))
 }
-
-#' @rdname audit_features
-#' @param object A feature audit.
-#' @exportS3Method ggplot2::autoplot
-autoplot.purgefold_features <- function(object, ...) {
-  call <- current_env()
-  check_no_dots(..., call = call)
-  if (!has_feature_verdict(object) || nrow(object) == 0) {
-    stop_input("{.arg object} has lost rows or columns that the picture needs.", call = call)
-  }
-  most <- 60
-  shown <- shown_features(object, most)
-  reach <- c(shown$looks_back, shown$looks_ahead)
-  edge <- 1.25 * max(reach[is.finite(reach)], 4)
-  bars <- data.frame(
-    place = seq_len(nrow(shown)),
-    from = -pmin(shown$looks_back, edge, na.rm = FALSE),
-    to = pmin(shown$looks_ahead, edge),
-    verdict = feature_verdicts(shown)
-  )
-  bars[is.na(bars)] <- 0
-  table <- features_table(object, most)
-  ends <- data.frame(
-    place = bars$place,
-    at = c(bars$from, bars$to),
-    side = rep(c(1.3, -0.3), each = nrow(bars)),
-    text = c(table$`looks back`, table$`looks ahead`)
-  )
-  colours <- role_colours[c("train", "test", "leaking", "purged")]
-  names(colours) <- c("clean", "outcome", "leaks", "not judged")
-  ggplot2::ggplot(bars, ggplot2::aes(y = .data$place)) +
-    ggplot2::geom_vline(xintercept = 0, colour = "grey40") +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$from, xmax = .data$to, colour = .data$verdict),
-      linewidth = 3
-    ) +
-    ggplot2::geom_point(ggplot2::aes(0, colour = .data$verdict), size = 3) +
-    ggplot2::geom_text(
-      ggplot2::aes(.data$at, label = .data$text, hjust = .data$side),
-      ends[ends$at != 0, ],
-      size = 3
-    ) +
-    ggplot2::scale_y_reverse(NULL, breaks = bars$place, labels = shorten(shown$column)) +
-    ggplot2::scale_x_continuous(
-      "Bars used, before and after the prediction time",
-      expand = ggplot2::expansion(0.08)
-    ) +
-    ggplot2::scale_colour_manual(NULL, values = colours) +
-    ggplot2::labs(
-      title = features_verdict(object)[[1]],
-      caption = if (nrow(object) > most) paste(most, "of", count_of(nrow(object), "column"))
-    ) +
-    plot_theme() +
-    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
-}
-
-#' @export
-plot.purgefold_features <- function(x, ...) plot.purgefold_folds(x, ...)

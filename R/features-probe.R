@@ -1,307 +1,189 @@
-# A probe runs the user's code on data altered on one side of a cut, and looks for what moved on
-# the other side. Whatever moves there depends on the altered bars.
+# A probe runs `make` on data that was altered on one side of a cut, and looks for what moved on the
+# other side. Whatever moves there depends on the altered rows. The cut lies just after the bar
+# `cut`. A probe "ahead" alters the rows known after it, and a probe "back" those known by then.
 
-# `distance`, `row` and `value` have an element for each made column: how many own bars from the
-# cut its furthest moved row is (0 for none, NA where it could not be compared), that row, and its
-# new value. `lost` and `gained` are the places of the rows that went and came.
-new_probe <- function(
-  direction,
-  kind,
-  cut,
-  distance,
-  row = rep(NA_integer_, length(distance)),
-  value = vector("list", length(distance)),
-  lost = NULL,
-  gained = NULL,
-  failure = NULL
-) {
-  list(
-    direction = direction,
-    kind = kind,
-    cut = cut,
-    distance = distance,
-    row = row,
-    value = value,
-    lost = lost,
-    gained = gained,
-    failure = failure
+# Adds a probe to the state's, unless it was made before, and returns it. It is a list of:
+#
+# direction, kind, cut, and `own_cuts`, which has each series' last own bar before the cut
+# edge     the altered bar nearest the cut
+# time     its time on the axis' clock, or the time that events were moved to; also as `stored`. A
+#          row that moved depends on that time, or on one further away.
+# seen     what `furthest_moved()` gives for each made column, as the rows of a matrix
+# value    for each column, the new value of the row in `seen`
+# moved    for each outcome, all rows that moved
+# lost, gained  the rows before the cut that went and came; see `changed_rows()`
+# is_same  whether the whole result is as it was
+probe_at <- function(state, direction, kind, cut, time = NULL) {
+  name <- paste(direction, kind, cut, time)
+  if (!is.null(state$probes[[name]])) {
+    return(state$probes[[name]])
+  }
+  axis <- state$axis
+  columns <- state$columns
+  is_ahead <- direction == "ahead"
+  edge <- c(NA, axis$known)[findInterval(cut, axis$known) + 1L + is_ahead]
+  is_altered <- (seq_along(axis$clock) > cut) == is_ahead
+  stored <- if (is.null(time)) axis$times[edge] else axis$times[[1]] + time
+  result <- if (!is.na(edge)) {
+    try_make(state, altered_frames(state, kind, is_altered, direction, stored), kind)
+  }
+  probe <- list(direction = direction, kind = kind, cut = cut, edge = edge)
+  probe[c("time", "stored", "own_cuts")] <- list(
+    time %||% axis$clock[edge],
+    stored,
+    own_bar(axis, cut)
   )
+  moved <- vector("list", nrow(columns))
+  if (!is.null(result)) {
+    rows <- find_rows(state, result)
+    bars <- if (is_ahead) c(1, cut) else c(cut + 1, max_rows)
+    pairs <- paired_rows(rows, state$places$bar, bars[[1]], bars[[2]])
+    # Random numbers can be compared only if as many were drawn as before.
+    is_aligned <- kind %in% changing_kinds && identical(random_state(), state$random_state)
+    compared <- which(is_aligned | !columns$is_random)
+    moved[compared] <- lapply(compared, function(j) moved_in(state, j, result, pairs, direction))
+    if (
+      is_ahead && kind %in% c("remove", changing_kinds) && (is_aligned || !state$drops_at_random)
+    ) {
+      probe[c("lost", "gained")] <- changed_rows(state, result, rows, cut)
+    }
+    probe$is_same <- nrow(result) == nrow(state$made) &&
+      kind == "remove" &&
+      identical(plain_frame(result, names(result)), state$made)
+  }
+  probe$seen <- t(vapply(moved, furthest_moved, unseen, state, probe))
+  probe$moved <- replace(moved, !is_ahead | !columns$is_outcome, list(NULL))
+  probe$value <- Map(
+    function(name, row) if (is_ahead && !is.na(row)) vctrs::vec_slice(result[[name]], rows[[row]]),
+    columns$name,
+    probe$seen[, "row"]
+  )
+  state$probes[[name]] <- probe
+  probe
 }
 
-probes_in <- function(subject, direction) {
-  Filter(function(probe) probe$direction == direction, subject$probes)
+unseen <- c(bars = NA_real_, row = NA, time = NA, time_row = NA)
+
+# How far from the cut the furthest of the `moved` rows is, in own `bars` and in `time`, and which
+# rows those are. Distances are 0 if no row moved, and NA if none could be compared.
+furthest_moved <- function(moved, state, probe) {
+  if (length(moved) == 0) {
+    return(replace(unseen, if (!is.null(moved)) c("bars", "time"), 0))
+  }
+  places <- state$places
+  bars <- bars_from_cut(probe, places$own[moved], places$series[moved])
+  rows <- moved[bars == max(bars)]
+  # A row at the end of its series cannot show that the column reaches no further.
+  row <- rows[[which.min(is.infinite(bars_to_next(state, rows, probe$direction)))]]
+  furthest <- if (probe$direction == "ahead") which.min else which.max
+  time_row <- moved[[furthest(places$bar[moved])]]
+  time <- abs(state$axis$clock[[places$bar[[time_row]]]] - probe$time)
+  c(bars = max(bars), row = row, time = time, time_row = time_row)
 }
 
-# Adds a probe to the subject's, unless it was made before, and returns it.
-probe_at <- function(subject, direction, kind, cut) {
-  name <- paste(direction, kind, cut)
-  if (is.null(subject$probes[[name]])) {
-    result <- try_make(subject, altered_data(subject, direction, kind, cut))
-    subject$probes[[name]] <- if (inherits(result, "error")) {
-      new_probe(direction, kind, cut, rep(NA_integer_, nrow(subject$columns)), failure = result)
+bars_from_cut <- function(probe, own, series) {
+  edges <- probe$own_cuts
+  if (probe$direction == "ahead") (edges + 1L)[series] - own else pmax.int(own - edges[series], 1L)
+}
+
+# The own bars from each of the made `rows` to the next one of its series, away from the cut. Inf if
+# there is none.
+bars_to_next <- function(state, rows, direction) {
+  own <- state$places$own[rows]
+  beyond <- made_near(state$axis, own, state$places$series[rows], -sign_of(direction))
+  replace(abs(beyond - own), is.na(beyond), Inf)
+}
+
+sign_of <- function(direction) if (direction == "ahead") 1L else -1L
+
+# The baseline's rows before the cut that `result` has `lost`, and its own that were `gained`. Rows
+# that `make` adds to fill holes come and go with the rows around them, so they do not count.
+changed_rows <- function(state, result, rows, cut) {
+  axis <- state$axis
+  places <- state$places
+  absent <- if (anyNA(rows)) which(is.na(rows))
+  lost <- absent[places$bar[absent] <= cut & !places$is_added[absent]]
+  gained <- NULL
+  if (nrow(result) > length(rows) - length(absent)) {
+    keys <- vctrs::vec_slice(plain_frame(result, state$keys), !seq_len(nrow(result)) %in% rows)
+    times <- tryCatch(times_in(state$naming, keys), purgefold_error = function(error) NULL)
+    time <- time_since(axis$times[[1]], as.double(bare(times$values)), axis$type)
+    is_before <- which(time <= axis$clock[[cut]])
+    keys <- vctrs::vec_slice(keys, is_before)
+    series <- if (axis$is_counted && nrow(keys) > 0) series_in(state$naming, keys) else 1L
+    series <- pmin(series, length(axis$first))
+    bar <- pmax(findInterval(time[is_before], axis$clock), 1L)
+    own <- own_bar(axis, bar, series)
+    gained <- vctrs::data_frame(bar = bar, series = series, own = own, keys = keys)
+  }
+  list(lost = lost, gained = gained)
+}
+
+probes_in <- function(state, direction) {
+  Filter(function(probe) probe$direction == direction, state$probes)
+}
+
+# For each made column and each probe in one direction, a field of what was seen.
+seen_in <- function(state, direction, field = "bars") {
+  seen <- lapply(probes_in(state, direction), function(probe) probe$seen[, field])
+  matrix(as.double(unlist(seen)), nrow(state$columns), length(seen))
+}
+
+has_moved <- function(state, direction) rowSums(seen_in(state, direction) > 0, na.rm = TRUE) > 0
+
+# The same few cuts for any code, as shares of the longest series. Cuts near an end leave room for
+# long windows, and a second cut confirms their length. Each is put next to a made row.
+opening_probes <- function(state) {
+  axis <- state$axis
+  longest <- which.max(axis$last - axis$first)
+  bars <- axis$own_bars[axis$first[[longest]]:axis$last[[longest]]]
+  probe <- function(direction, kinds, share) {
+    bar <- bars[[max(min(round(share * length(bars)), length(bars) - 1), 1)]]
+    made <- findInterval(bar, axis$made)
+    cut <- if (direction == "ahead") {
+      axis$made[[max(made, 1)]]
     } else {
-      read_probe(subject, result, direction, kind, cut)
+      axis$made[[min(made + axis$is_counted, length(axis$made))]] - 1L
     }
+    cut <- max(min(cut, max(axis$known) - 1L), if (direction == "back") axis$known[[1]], 1L)
+    lapply(kinds, function(kind) probe_at(state, direction, kind, cut))
   }
-  subject$probes[[name]]
-}
-
-# The result, or the error that `make` raised.
-try_make <- function(subject, data) {
-  force(data)
-  tryCatch(
-    {
-      result <- run_make(subject, data)
-      if (!all(subject$keys %in% names(result))) {
-        rlang::abort("It returned no time or series column.", call = NULL)
-      }
-      result
-    },
-    error = identity
-  )
-}
-
-read_probe <- function(subject, result, direction, kind, cut) {
-  places <- subject$places
-  is_changing <- kind %in% changing_kinds
-  judged <- which(!is_altered(places, direction, cut))
-  given <- if (!is_changing) !is_removed(places, subject$axis, direction, kind, cut)
-  if (kind == "remove") {
-    check_argument_used(subject, result, given)
+  has_events <- any(vapply(state$tables, `[[`, NA, "holds_events"))
+  probe("ahead", "remove", 0.5)
+  probe("ahead", c("high", "low", if (has_events) "move"), 0.88)
+  probe("ahead", c("skip", if (has_events) "move"), 0.65)
+  probe("back", c("high", "low", if (has_events) "move"), 0.12)
+  probe("back", "remove", 0.05)
+  probe("ahead", "remove", 0.95)
+  probe("back", c("skip", if (has_events) "move"), 0.45)
+  probe("ahead", "shuffle", 0.3)
+  # A backward fill leaks only in the first rows, as does a row for a series that has yet to begin.
+  probe("ahead", c("low", if (!axis$is_counted) "remove"), 0)
+  # Where rows are dropped at some series' ends, the others may show which series those are.
+  if (
+    length(unique(axis$own_bars[axis$last])) > 1 && length(axis$made_own) < length(axis$own_bars)
+  ) {
+    probe("ahead", "end", 0.4)
   }
-  found <- find_rows(subject, result, given)
-  rows <- found$made[judged]
-  lost <- judged[is.na(rows)]
-  if (length(lost) > 0) {
-    judged <- judged[!is.na(rows)]
-    rows <- rows[!is.na(rows)]
-  }
-  edges <- own_bar(subject$axis, cut)
-  distance_of <- function(places, rows) {
-    ahead <- edges[places$series[rows]] - places$own[rows]
-    if (direction == "ahead") ahead + 1L else pmax.int(-ahead, 1L)
-  }
-  placed <- function(places, rows) {
-    vctrs::data_frame(
-      bar = places$bar[rows],
-      series = places$series[rows],
-      distance = distance_of(places, rows)
-    )
-  }
-  pairs <- new_row_pairs(judged, rows, distance_of(places, judged))
-  tolerance <- if (direction == "ahead") ahead_tolerance else back_tolerance
-  moved <- compare_columns(subject, result, pairs, tolerance)
-  is_aligned <- is_changing && identical(random_state(), subject$random_state)
-  moved[length(judged) == 0 | (subject$columns$is_random & !is_aligned)] <- NA
-  at <- replace(moved, moved %in% 0, NA)
-  tracks_rows <- direction == "ahead" && kind != "skip" && (is_aligned || !subject$drops_at_random)
-  new_probe(
-    direction,
-    kind,
-    cut,
-    distance = ifelse(moved == 0, 0L, pairs$distance[at]),
-    row = judged[at],
-    value = Map(
-      function(name, row) if (!is.na(row)) vctrs::vec_slice(result[[name]], row),
-      subject$columns$name,
-      rows[at]
-    ),
-    lost = if (tracks_rows) placed(places, lost[!is.na(subject$sources[lost])]),
-    gained = if (tracks_rows) {
-      placed(subject$dropped, which(found$dropped & subject$dropped$bar <= cut))
-    }
-  )
-}
-
-# Where each row of the baseline is in `result`, and whether each row that it dropped is there.
-find_rows <- function(subject, result, given = NULL) {
-  keys <- plain_frame(result, subject$keys)
-  made <- subject$made[subject$keys]
-  # Most code returns the rows that it was given in the same order, which needs no hashing.
-  if (identical(keys, if (is.null(given)) made else vctrs::vec_slice(made, given))) {
-    rows <- if (is.null(given)) seq_len(nrow(made)) else cumsum(given)
-    return(list(made = rows, dropped = FALSE))
-  }
-  rows <- if (nrow(keys) > 0) vctrs::vec_match(keys, made) else integer()
-  places <- rep(NA_integer_, nrow(made))
-  places[rows[!is.na(rows)]] <- which(!is.na(rows))
-  others <- vctrs::vec_slice(keys, is.na(rows))
-  list(made = places, dropped = nrow(others) > 0 & vctrs::vec_in(subject$dropped$keys, others))
-}
-
-check_argument_used <- function(subject, result, given) {
-  is_unmoved <- nrow(result) == length(given) &&
-    !all(given | is.na(subject$sources)) &&
-    identical(plain_frame(result, names(result)), subject$made)
-  if (is_unmoved) {
+  removals <- Filter(function(probe) probe$kind == "remove" && !is.na(probe$edge), state$probes)
+  if (length(removals) > 1 && all(vapply(removals, function(probe) isTRUE(probe$is_same), NA))) {
     stop_input(
       "{.arg make} returns the same rows when it is given fewer, so it does not use its argument.",
-      i = "It must start from the data frame that it is given, not from one outside it.",
-      call = subject$call
+      i = "It must start from the data that it is given, not from a copy outside it.",
+      call = state$call
     )
   }
 }
 
-# The same few cuts for any code, as shares of the longest series. Fixed windows are measured here:
-# cuts near an end leave room for long ones, and a second cut confirms them.
-opening_probes <- function(subject) {
-  axis <- subject$axis
-  longest <- which.max(axis$last - axis$first)
-  length <- axis$last[[longest]] - axis$first[[longest]] + 1
-  probe_all <- function(direction, shares, kinds) {
-    own <- axis$first[[longest]] - 1 + pmax(pmin(round(shares * length), length - 1), 1)
-    for (cut in pmin(shared_bar(axis, own), axis$bars - 1L)) {
-      for (kind in kinds) {
-        probe_at(subject, direction, kind, cut)
-      }
-    }
-  }
-  probe_all("ahead", 0.5, c("remove", "skip", changing_kinds))
-  probe_all("ahead", c(0.88, 0.95), c("remove", "high", "low"))
-  probe_all("ahead", 0.2, "remove")
-  probe_all("ahead", 1, "high")
-  probe_all("back", 0.45, c("remove", "skip", "high", "low"))
-  probe_all("back", c(0.05, 0.12), c("remove", "high", "low"))
-  probe_all("back", 0, "high")
-}
-
-# What the probes in one direction show of each column. `probe` is the first to show `distance`.
-# A fixed window shows the same distance from different rows; a statistic of the whole sample always
-# reaches the same outermost row.
-reach_of <- function(subject, direction) {
-  probes <- probes_in(subject, direction)
-  axis <- subject$axis
-  ends <- if (direction == "ahead") axis$first else axis$last
-  field <- function(name) do.call(cbind, lapply(probes, `[[`, name))
-  distances <- field("distance")
-  rows <- field("row")
-  reach <- lapply(seq_len(nrow(subject$columns)), function(j) {
-    distance <- max(distances[j, ], 0L, na.rm = TRUE)
-    best <- which(distances[j, ] == distance & distance > 0)
-    places <- vctrs::vec_slice(subject$places, rows[j, best])
-    vctrs::data_frame(
-      distance = distance,
-      row = rows[j, best[1]],
-      probe = names(probes)[best[1]],
-      sightings = vctrs::vec_unique_count(places$own - ends[places$series])
-    )
-  })
-  none <- vctrs::data_frame(distance = 0L, row = 0L, probe = "", sightings = 0L)[0, ]
-  vctrs::vec_rbind(!!!reach, .ptype = none)
-}
-
-# Whether each column depends on the whole sample: a distance seen from one row alone is much of
-# the stretch in which it has values. One that `may_fade` must have nearly all of it, since an
-# exponential mean takes long to forget.
-spans_sample <- function(subject, reach, may_fade = FALSE) {
-  places <- subject$places
-  longest <- max(subject$axis$last - subject$axis$first)
-  spans <- function(name, distance, row, sightings, may_fade) {
-    if (distance <= 1 || sightings > 1) {
-      return(distance > max(0.85 * longest, 30))
-    }
-    is_own <- places$series == places$series[[row]]
-    own <- places$own[is_own]
-    present <- own[!is_missing(vctrs::vec_slice(subject$made[[name]], is_own))]
-    warm_up <- if (length(present) > length(own) / 4) diff(range(own)) - diff(range(present)) else 0
-    usable <- longest - warm_up
-    distance > if (may_fade) 0.8 * usable else min(usable / 2, max(usable / 5, 30))
-  }
-  may_fade <- rep_len(may_fade, nrow(reach))
-  as.logical(Map(spans, subject$columns$name, reach$distance, reach$row, reach$sightings, may_fade))
-}
-
-measure_back <- function(subject, ahead) {
-  reach <- reach_of(subject, "back")
-  ifelse(spans_sample(subject, reach, may_fade = is.finite(ahead)), Inf, reach$distance)
-}
-
-# A rare signal moves only when it fires, so the probes may have cut closer to it than it looks.
-# This moves the cut away from such a `row` of column `j`, beyond the `known` distance. Returns
-# whether the row depends on the outermost bar.
-follow_row <- function(subject, j, direction, row, known, kinds, runs = 14) {
-  axis <- subject$axis
-  place <- vctrs::vec_slice(subject$places, row)
-  is_ahead <- direction == "ahead"
-  last_run <- min(subject$runs + runs, most_runs)
-  reaches <- function(distance) {
-    cut <- shared_bar(axis, place$own + if (is_ahead) distance else -distance) - is_ahead
-    for (kind in kinds) {
-      seen <- if (subject$runs < last_run) probe_at(subject, direction, kind, cut)$distance[[j]]
-      if (isTRUE(seen >= distance)) {
-        # What undoes a signal from one bar back does so from any, which halves the runs.
-        if (!is_ahead) {
-          kinds <<- kind
-        }
-        return(TRUE)
-      }
-    }
-    FALSE
-  }
-  near <- known + 1L
-  far <- abs((if (is_ahead) axis$last else axis$first)[[place$series]] - place$own)
-  if (near > far || !reaches(near)) {
-    return(FALSE)
-  }
-  if (reaches(far)) {
-    return(far > 2 * near)
-  }
-  while (far - near > 1 && subject$runs < last_run) {
-    middle <- min(2L * near, (near + far) %/% 2L)
-    if (reaches(middle)) near <- middle else far <- middle
-  }
-  FALSE
-}
-
-# The first sign that a row's presence depends on later bars: its `bar`, `series` and `distance`,
-# whether it `is_lost`, and the probe. Rows dropped for want of a label are no such sign.
-selection_leak <- function(subject) {
-  tail <- dropped_tail(subject)
-  for (probe in probes_in(subject, "ahead")) {
-    lost <- probe$lost
-    gained <- probe$gained
-    if (is.null(lost)) {
-      next
-    }
-    # A filter on the label loses these rows too, but so does a label made missing by odd values.
-    if (probe$kind != "shuffle" || !tail$has_holes) {
-      elapsed <- tail$clock[[probe$cut]] - tail$clock[lost$bar]
-      lost <- vctrs::vec_slice(lost, lost$distance > tail$bars & elapsed >= tail$time)
-    }
-    # Keeping each period's last row keeps the last row of any data.
-    if (probe$kind == "remove") {
-      gained <- vctrs::vec_slice(gained, gained$distance > 1)
-    }
-    rows <- vctrs::vec_rbind(lost, gained)
-    if (nrow(rows) > 0) {
-      at <- which.max(rows$distance)
-      return(c(vctrs::vec_slice(rows, at), list(is_lost = at <= nrow(lost), probe = probe)))
-    }
-  }
-  NULL
-}
-
-# How much `make` drops from the end of a series, in bars and in time, and whether it drops rows
-# between those that it keeps.
-dropped_tail <- function(subject) {
-  axis <- subject$axis
-  clock <- suppressWarnings(as.double(axis$bar_times))
-  places <- vctrs::vec_slice(subject$places, order(subject$places$own, method = "radix"))
-  first <- last <- rep(NA_integer_, length(axis$last))
-  last[places$series] <- places$own
-  first[rev(places$series)] <- rev(places$own)
-  short <- which(last < axis$last)
-  counts <- (axis$last - last)[short]
-  time_of <- function(own) clock[shared_bar(axis, pmax(own[short], 1L))]
-  times <- time_of(axis$last) - time_of(last)
-  # The same few bars over very unlike times are a count, as of visits.
-  is_timed <- length(short) > 0 && (any(counts != counts[[1]]) || max(times) <= 5 * min(times))
-  dropped <- subject$dropped
-  is_hole <- dropped$own > first[dropped$series] & dropped$own < last[dropped$series]
-  list(
-    bars = max(0L, counts),
-    time = if (isTRUE(is_timed)) stats::median(times) else 0,
-    clock = clock,
-    has_holes = any(is_hole, na.rm = TRUE)
+# The data that a probe was given, to end a sentence.
+describe_probe <- function(axis, probe) {
+  template <- switch(
+    probe$kind,
+    remove = "without the data after %s",
+    skip = "without the bar that follows %s",
+    move = "if the next event after %s comes sooner",
+    end = "if some series end at %s",
+    "with other values after %s"
   )
+  sprintf(template, describe_bar(axis, probe$cut))
 }

@@ -1,113 +1,148 @@
 # What a column is made from, where cuts in time cannot show it: tables outside the data, outcomes
-# that came with it, and columns that are otherwise never changed.
+# that came with it, and columns that are otherwise never changed. In this file, `replacements` is
+# a list with what `replacements_for()` gives for each table.
 
 # No probe can move a column that is joined by time from a table outside `data`. But it empties
 # when the times are moved far away, where a weekday or a month does not.
-find_lookups <- function(subject) {
-  names <- subject$columns$name
-  n_series <- length(subject$axis$first)
-  varies <- vapply(subject$made[names], vctrs::vec_unique_count, 1L) > 2 * n_series
+find_lookups <- function(state) {
+  names <- state$columns$name
+  n_series <- attr(state$naming$series_codes, "n") %||% 1
+  has_more <- function(x, n) {
+    vctrs::vec_unique_count(some_values(x, 4 * n)) > n || vctrs::vec_unique_count(x) > n
+  }
+  varies <- vapply(state$made[names], has_more, NA, 2 * n_series)
+  is_unmoved <- !has_moved(state, "ahead") & !has_moved(state, "back")
   for (sign in c(1L, -1L)) {
-    result <- try_make(subject, shifted_data(subject, sign))
-    if (is.data.frame(result) && nrow(result) > 0) {
+    result <- try_make(state, shifted_frames(state, sign), "shift")
+    if (NROW(result) == 0) {
+      next
+    }
+    rows <- find_rows(state, result)
+    if (row_tag %in% state$keys || all(is.na(rows))) {
       is_emptied <- function(name, varies) {
         x <- .subset2(result, name)
-        is.null(x) || all(is_missing(x)) || (varies && vctrs::vec_unique_count(x) <= n_series)
+        is.null(x) || is_empty_column(x) || (varies && !has_more(x, n_series))
       }
       return(as.logical(Map(is_emptied, names, varies)))
     }
+    # `make` has its own list of times, so what moved now is made from those of the data.
+    is_unmoved <- is_unmoved & lengths(moved_columns(state, result, rows, rows)) == 0
+    break
   }
-  # An inner join, or a filter on dates, left nothing. Then suspect what no value of `data` moves.
-  distance <- rep(1L, nrow(subject$places))
-  varies & moves_with(subject, subject$palettes, 0L, distance) == 0
+  # That, an inner join or a filter on dates hid the answer. Then suspect what no value moves.
+  is_suspect <- varies & is_unmoved
+  if (!any(is_suspect)) {
+    return(is_suspect)
+  }
+  replacements <- lapply(state$tables, `[[`, "replacements")
+  is_suspect & moves_with(state, replacements, 0L, state$places$bar) == 0
 }
 
-# For the `palettes` of outcomes that come with the data: 2 for a column that reads that of its own
-# bar, 1 for one that reads earlier ones.
-find_outcome_use <- function(subject, palettes) {
-  if (length(palettes) == 0) {
-    return(integer(nrow(subject$columns)))
-  }
-  bars <- subject$places$bar
-  bar <- middle_bar(subject)
-  # That a date of death is missing tells as much as its value.
-  kinds <- c("high", "low", if (any(vapply(palettes, `[[`, NA, "has_missing"))) "blank")
-  moves_with(subject, palettes, bar - 1L, (bars >= bar) + (bars == bar), kinds)
+moved_columns <- function(state, result, rows, scores) {
+  pairs <- paired_rows(rows, scores)
+  lapply(seq_len(nrow(state$columns)), function(j) moved_in(state, j, result, pairs))
 }
 
-# A row that was dropped for the value of such an outcome, as `selection_leak()` would give it.
-find_outcome_selection <- function(subject, palettes) {
-  dropped <- subject$dropped
-  if (length(palettes) == 0 || nrow(dropped) == 0 || subject$drops_at_random) {
-    return(NULL)
+# The tables with `replacements` in the rows known after the bar `cut`, and in all of a fixed table.
+replaced_after <- function(state, replacements, cut, kind) {
+  replace <- function(table, replacements) {
+    changed_frame(
+      table,
+      replacements,
+      which((table[["bar"]] %||% (Inf * table$series)) > cut),
+      kind
+    )
   }
-  for (kind in c("high", "low")) {
-    data <- changed_data(subject, seq_len(nrow(subject$data)), kind, is_scaled = FALSE, palettes)
-    result <- try_make(subject, data)
-    at <- if (is.data.frame(result)) which(find_rows(subject, result)$dropped)
-    if (length(at) > 0) {
-      return(c(vctrs::vec_slice(dropped[c("bar", "series")], at[[1]]), is_lost = FALSE))
+  try_make(state, Map(replace, state$tables, replacements), kind)
+}
+
+# The greatest of the `scores` among each column's rows that move with those replacements.
+moves_with <- function(state, replacements, cut, scores, kinds = c("high", "low")) {
+  found <- integer(nrow(state$columns))
+  for (kind in if (sum(lengths(replacements)) > 0) kinds) {
+    result <- replaced_after(state, replacements, cut, kind)
+    if (!is.null(result)) {
+      moved <- moved_columns(state, result, find_rows(state, result), scores)
+      found <- pmax(found, vapply(moved, function(rows) max(scores[rows], 0L), 1L))
     }
   }
-  NULL
+  found
+}
+
+middle_bar <- function(state) {
+  sort(some_values(state$places$bar))[[ceiling(min(nrow(state$places), 2000) / 2)]]
+}
+
+# For the `replacements` of outcomes that come with the data: 2 for a column that reads that of its
+# own bar, 1 for one that reads earlier ones.
+find_outcome_use <- function(state, replacements) {
+  bars <- state$places$bar
+  bar <- middle_bar(state)
+  # That a date of death is missing tells as much as its value.
+  has_missing <- vapply(unlist(replacements, recursive = FALSE), `[[`, NA, "has_missing")
+  kinds <- c("high", "low", if (any(has_missing)) "blank")
+  moves_with(state, replacements, bar - 1L, (bars >= bar) + (bars == bar), kinds)
+}
+
+# The sentence for a row that was dropped for the value of such an outcome, or NULL.
+find_outcome_selection <- function(state, replacements) {
+  for (kind in if (sum(lengths(replacements)) > 0 && !state$drops_at_random) c("high", "low")) {
+    result <- replaced_after(state, replacements, 0L, kind)
+    last <- length(state$axis$clock)
+    gained <- if (!is.null(result)) {
+      changed_rows(state, result, find_rows(state, result), last)$gained
+    }
+    if (NROW(gained) > 0) {
+      return(describe_selection(state, vctrs::vec_slice(gained, 1), FALSE, "with another outcome"))
+    }
+  }
 }
 
 # Labels that need no other bar have their future in some columns of the data, as in a time to
-# death. This gives their palettes. To tell which in one run, each is changed in rows of its own.
-find_label_sources <- function(subject, labels) {
-  candidates <- if (length(labels) > 0) changeable_columns(subject, with_times = TRUE)
-  palettes <- palettes_of(subject, candidates)
-  if (length(palettes) == 0) {
-    return(NULL)
+# death. This gives the replacements of those in one table. To tell which they are in one run, each
+# column is changed in rows of its own.
+find_label_sources <- function(table, name, state, labels) {
+  replacements <- replacements_for(table, if (length(labels) > 0) changeable_columns(table, state))
+  if (length(replacements) == 0) {
+    return(replacements)
   }
-  columns <- .subset(subject$data, names(palettes))
-  turns <- sample(rep_len(seq_along(palettes), nrow(subject$data)))
-  altered <- split(seq_along(turns), factor(turns, seq_along(palettes)))
+  place_of <- function(series, bar) {
+    (if (table$has_series) series * state$axis$stride else 0) + if (is.null(table$times)) 0 else bar
+  }
+  places <- rep_len(place_of(table$series, table[["bar"]]), nrow(table$frame))
+  distinct <- unique(places)
+  turns <- rep_len(seq_along(replacements), length(distinct))[sample.int(length(distinct))]
+  altered <- split(
+    seq_along(places),
+    factor(turns[match(places, distinct)], seq_along(replacements))
+  )
   moved <- lapply(c("high", "low"), function(kind) {
-    changed <- Map(changed_column, columns, palettes, altered, kind)
-    result <- try_make(subject, copy_frame(subject$data, changed))
-    if (is.data.frame(result) && all(labels %in% names(result))) {
-      rows <- find_rows(subject, result)$made
-      after <- vctrs::vec_slice(plain_frame(result, labels), rows)
-      is_same <- tryCatch(
-        vctrs::vec_equal(subject$made[labels], after, na_equal = TRUE),
-        vctrs_error = function(error) FALSE
-      )
-      which(!is_same & !is.na(rows))
-    }
+    frames <- lapply(state$tables, function(table) copy_frame(table$frame))
+    frames[[name]] <- changed_frame(table, replacements, altered, kind)
+    result <- try_make(state, frames, kind)
+    rows <- if (!is.null(result)) find_rows(state, result)
+    if (!is.null(result)) moved_columns(state, result, rows, rows)[labels]
   })
-  palettes[sort(unique(turns[subject$sources[unlist(moved)]]))]
+  moved <- unlist(moved)
+  places <- place_of(series_in(state$naming, state$made)[moved], state$places$bar[moved])
+  # A table with neither series nor times cannot say which of its columns it was.
+  is_source <- seq_along(replacements) %in% turns[match(places, distinct)]
+  replacements[length(moved) > 0 & (is_source | length(distinct) == 1)]
 }
 
 # Only removing rows shows a use of the columns that are never changed, such as a patient's fate,
 # and random numbers then fall differently. So those columns are changed after all. That may regroup
 # the rows, so a random column that moves is in doubt, and no more.
-find_masked <- function(subject) {
-  is_random <- subject$columns$is_random
-  held <- setdiff(changeable_columns(subject), names(subject$palettes))
-  if (!any(is_random) || length(held) == 0) {
-    return(logical(length(is_random)))
+find_masked <- function(state) {
+  is_random <- state$columns$is_random
+  if (!any(is_random)) {
+    return(is_random)
   }
-  bar <- middle_bar(subject)
-  is_past <- as.integer(subject$places$bar <= bar)
-  is_random & moves_with(subject, palettes_of(subject, held), bar, is_past) > 0
-}
-
-middle_bar <- function(subject) sort(subject$places$bar)[[ceiling(nrow(subject$places) / 2)]]
-
-# The greatest `score` among each column's rows that move when `palettes` are put in after `cut`.
-moves_with <- function(subject, palettes, cut, score, kinds = c("high", "low")) {
-  altered <- which(is_altered(subject$axis$places, "ahead", cut))
-  scores <- lapply(kinds, function(kind) {
-    result <- try_make(subject, changed_data(subject, altered, kind, is_scaled = FALSE, palettes))
-    if (!is.data.frame(result)) {
-      return(0L)
-    }
-    rows <- find_rows(subject, result)$made
-    found <- which(!is.na(rows) & score > 0)
-    pairs <- new_row_pairs(found, rows[found], score[found])
-    moved <- compare_columns(subject, result, pairs, ahead_tolerance)
-    c(0L, pairs$distance)[pmax(moved, 0L, na.rm = TRUE) + 1L]
+  held <- lapply(state$tables, function(table) {
+    names <- setdiff(changeable_columns(table, state), names(table$replacements))
+    names <- Filter(function(name) !holds_times(table$frame[[name]]), names)
+    replacements_for(table, if (!is.null(table$times)) names)
   })
-  rep_len(do.call(pmax, scores), nrow(subject$columns))
+  bar <- middle_bar(state)
+  is_random & moves_with(state, held, bar, as.integer(state$places$bar <= bar)) > 0
 }

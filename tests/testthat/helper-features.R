@@ -40,3 +40,39 @@ by_asset <- function(..., then = identity) {
 }
 
 change_of <- function(x) x / dplyr::lag(x) - 1
+
+# Twelve purchases by each of 30 customers, in 600 days.
+purchases <- function(seed = 1) {
+  set.seed(seed)
+  data.frame(
+    asset = rep(1:30, each = 12),
+    date = days(c(replicate(30, sort(sample(0:599, 12))))),
+    amount = stats::runif(360)
+  )
+}
+
+# What each customer spent in the last 30 days, and whether they buy nothing in the next 90.
+snapshots <- function(events, dates = days(seq(100, 500, 10))) {
+  rows <- expand.grid(asset = 1:30, date = dates, KEEP.OUT.ATTRS = FALSE)
+  is_own <- outer(rows$asset, events$asset, `==`)
+  later <- outer(as.double(rows$date), as.double(events$date), function(now, then) then - now)
+  rows$spent <- c((is_own & later > -30 & later <= 0) %*% events$amount)
+  rows$churned <- rowSums(is_own & later > 0 & later <= 90) == 0
+  rows
+}
+
+origins_and_steps <- function(data) {
+  at_step <- function(step) {
+    dplyr::reframe(
+      dplyr::arrange(data, asset, date),
+      step = step,
+      target = dplyr::lead(date, step),
+      y = dplyr::lead(close, step),
+      before_target = dplyr::lead(close, step - 1),
+      before_origin = dplyr::lag(close),
+      date = date,
+      .by = asset
+    )
+  }
+  stats::na.omit(do.call(rbind, lapply(1:4, at_step)))
+}

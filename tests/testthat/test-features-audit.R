@@ -283,6 +283,60 @@ test_that("make runs at most 100 times, and what that leaves unprobed does not p
   expect_setequal(audit$leakage_free, c(FALSE, NA))
 })
 
+test_that("a usual audit takes at most 40 runs, and fewer give no false pass", {
+  data <- raw_stocks(600)[1:3]
+  day <- unique(data$date)[[347]]
+  runs <- 0
+  make <- by_asset(
+    label = lead(close, 10) / close - 1,
+    change = change_of(close),
+    trend = close / lag(close, 20),
+    momentum = close / lag(close, 60),
+    level = close - mean(close),
+    quiet = lag(close, 9) + dplyr::if_else(date == day, change_of(lead(close)), 0),
+    then = function(data) {
+      runs <<- runs + 1
+      stats::na.omit(data)
+    }
+  )
+  audit_stocks(data, function(x) make(x)[1:8], outcome = label)
+  expect_lte(runs, 40)
+  expect_equal(leaks_of(audit_stocks(data, make, outcome = label)), c("level", "quiet"))
+  for (budget in c(10, 20, 30)) {
+    runs <- 0
+    audit <- audit_stocks(data, make, outcome = label, runs = budget)
+    expect_lte(runs, budget)
+    expect_false(any(audit$leakage_free[5:6] %in% TRUE))
+    expect_output(print(audit), "Leakage in.*No verdict on.*Coarse: +`runs` ran out")
+  }
+  expect_equal(audit$looks_ahead[1:2], c(10, 0))
+  expect_true(audit$leakage_free[[2]])
+})
+
+test_that("outcomes are bare or quoted, and a series may take two columns", {
+  data <- transform(raw, region = asset %in% c("DAX", "SMI"), size = asset %in% c("DAX", "CAC"))
+  make <- by_asset(near = lead(close), far = lead(close, 3))
+  names <- c("near", "far")
+  audit <- function(...) audit_features(data, make, prediction_times = date, ...)
+  expect_equal(audit(series = c(region, size), outcome = c(near, "far"))$is_outcome, c(TRUE, TRUE))
+  expect_reach(audit(series = c(region, size), outcome = names), near = c(1, 0), far = c(3, 0))
+})
+
+test_that("a rank among the series that go on is a leak, but not one among all", {
+  data <- untidy_stocks(200)[1:3]
+  ranked <- function(data) dplyr::mutate(data, rank = rank(close), .by = date)
+  labelled <- by_asset(y = lead(close, 5), then = stats::na.omit)
+  expect_equal(leaks_of(audit_stocks(data, \(x) ranked(labelled(x)), outcome = y)), "rank")
+  expect_equal(leaks_of(audit_stocks(data, \(x) labelled(ranked(x)), outcome = y)), character())
+})
+
+test_that("the look-back of a window is measured when few rows are returned", {
+  make <- by_asset(old = lag(close, 99), then = function(x) x[as.double(x$date) %% 14 == 0, ])
+  audit <- audit_stocks(raw_stocks(500)[1:3], make)
+  expect_equal(audit$time_back, as.difftime(139, units = "days"))
+  expect_equal(audit$looks_back, NA_real_)
+})
+
 test_that("bad input is refused with the way out", {
   make <- by_asset(past = lag(close))
   expect_snapshot({
@@ -293,6 +347,7 @@ test_that("bad input is refused with the way out", {
     refusal(audit_stocks(raw, function(data) rbind(data, data)))
     refusal(audit_stocks(raw, make, outcome = "lable"))
     refusal(audit_stocks(raw, make, outcome = label))
+    refusal(audit_stocks(raw, make, runs = 5))
     refusal(audit_stocks(raw[1:2, ], make))
   })
 })

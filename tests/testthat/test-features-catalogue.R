@@ -1,3 +1,4 @@
+skip_on_cran()
 skip_without("data.table", "dplyr", "zoo")
 
 dplyr_features <- function(data) {

@@ -1,3 +1,4 @@
+skip_on_cran()
 skip_without("dplyr", "survival")
 visits <- survival::pbcseq[survival::pbcseq$id <= 60, ]
 visits <- with(visits, data.frame(asset = id, date = day, futime, status, sex, bili))
