@@ -5,8 +5,9 @@
 #'
 #' The error has the [class][purgefold-conditions] of the worst kind of leak. Its field `audit` has
 #' the audit, `id` the first fold with that kind, and `rows` that fold's offending training rows.
-#' A leak in the workflow has the class of temporal leakage, and no rows.
-#' Folds whose labels have no end give an input error, since a pass would mean nothing.
+#' A leak in the workflow, or one that `features` shows, has the class of temporal leakage and no
+#' rows. Folds whose labels have no end give an input error, since a pass would mean nothing, and so
+#' do predictors on which `features` has no verdict.
 #'
 #' @inheritParams audit_splitter
 #' @returns `folds`, invisibly.
@@ -31,18 +32,19 @@ assert_no_leakage <- function(
   embargo = NULL,
   embargo_from = NULL,
   groups = NULL,
-  outcome = NULL
+  outcome = NULL,
+  features = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("folds", call)
   request <- request_from_arguments(call, data)
-  audit <- audit_with_outcome(folds, request, enquo(outcome), call)
+  audit <- audit_with_outcome(folds, request, enquo(outcome), features, call)
   faults <- audit_faults(audit)
   for (kind in leak_kinds()) {
     position <- match(TRUE, faults[[kind]])
     if (!is.na(position)) {
-      rows <- if (kind %in% c("workflow", "censoring")) {
+      rows <- if (kind %in% c("workflow", "censoring", "features")) {
         integer()
       } else {
         offending_rows(folds, request, position, kind, call)
@@ -67,6 +69,13 @@ assert_no_leakage <- function(
       "There is nothing to judge these folds by: the labels have no end.",
       i = "Give {.arg evaluation_times}, {.arg horizon} or a positive {.arg purge}.",
       i = "Write {.code horizon = 0} if each label is known at its prediction time.",
+      call = call
+    )
+  }
+  if (any(faults$unjudged_features)) {
+    stop_input(
+      "{paste(attr(audit, 'feature_findings'), collapse = ' ')}",
+      i = "Audit the code that makes the folds' data, or drop the columns that no model uses.",
       call = call
     )
   }

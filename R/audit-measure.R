@@ -7,12 +7,32 @@ audit_folds.default <- function(folds, request, call) {
   audit_sets(read_labelled_folds(folds, request, call), call)
 }
 
-# `outcome` is a quosure. Lazy folds have their own audit, which cannot read one.
-audit_with_outcome <- function(folds, request, outcome, call) {
-  if (rlang::quo_is_null(outcome)) {
+# `outcome` is a quosure, and `features` a feature audit. Lazy folds have their own audit, which can
+# read neither.
+audit_with_outcome <- function(folds, request, outcome, features, call) {
+  check_feature_audit(features, call)
+  if (rlang::quo_is_null(outcome) && is.null(features)) {
     return(audit_folds(folds, request, call))
   }
-  audit_sets(read_labelled_folds(folds, request, call, outcome = outcome), call)
+  audit <- audit_sets(read_labelled_folds(folds, request, call, outcome = outcome), call)
+  if (is.null(features)) {
+    return(audit)
+  }
+  outer_sets <- read_labelled_folds(folds, request, call, with_inner = FALSE)
+  checks <- feature_checks(outer_sets, features, call)
+  doubts <- checks[checks$tone != "good" & !checks$is_aside, ]
+  is_bad <- doubts$tone == "bad"
+  audit$features_leakage_free <- if (any(is_bad)) {
+    FALSE
+  } else if (nrow(doubts) > 0) {
+    NA
+  } else {
+    TRUE
+  }
+  attr(audit, "feature_findings") <- doubts$sentence[is_bad | !any(is_bad)]
+  details <- rlang::set_names(checks$detail, paste("Audited", tolower(checks$name)))
+  attr(audit, "settings") <- c(attr(audit, "settings"), details)
+  audit
 }
 
 audit_sets <- function(sets, call) {

@@ -24,7 +24,17 @@
 #' * An engine's own unpurged split for early stopping: xgboost's and lightgbm's `validation`, which
 #'   is random, and Keras' `validation_split`, which takes the last rows.
 #'
-#' For predictors that look ahead, use [audit_features()].
+#' @section The predictors:
+#' Give the result of [audit_features()] as `features`, and three more things are leaks:
+#'
+#' * A predictor that looks ahead. A saved workflow says which columns are predictors, and may then
+#'   use no outcome as one. Without it, all columns of the folds' data are, except the outcomes.
+#' * A label that ends too soon: in a row that was probed, the outcome depends on a later time than
+#'   the label's end and the purge. So labels may differ in length.
+#' * A training row whose predictors look back into a test label, for want of an embargo.
+#'
+#' A predictor that the feature audit could not judge, or never saw, leaves the folds with no
+#' verdict. Of nested folds, the outer ones are compared.
 #'
 #' @param folds Any resampling object: an index list or one of its folds, an rset (nested too), an
 #'   rsplit, tune results, a workflow set, a caret model or control list, an instantiated mlr3
@@ -38,6 +48,7 @@
 #' @param groups Each row's group, given like `prediction_times`.
 #' @param outcome Each row's outcome, given like `prediction_times`: numbers, classes or a `Surv`.
 #'   An event is `TRUE`, 1, an uncensored time, or else the rarest class. `NA` is skipped.
+#' @param features The result of [audit_features()] for the code that made the folds' data.
 #' @returns `audit_splitter()` returns a data frame that prints its verdict first, also in
 #'   R Markdown.
 #'
@@ -62,6 +73,7 @@
 #'   | `leaking_rows` | training rows that overlap a test row |
 #'   | `embargo_respected` | `NA` without an embargo |
 #'   | `workflow_leakage_free` | `NA` without a workflow to read |
+#'   | `features_leakage_free` | only with `features`; `NA` if they leave a doubt |
 #'
 #'   [Censored folds][purgefold-censoring] add `follow_up_is_cut`. With `outcome`, there are also:
 #'
@@ -107,13 +119,14 @@ audit_splitter <- function(
   embargo = NULL,
   embargo_from = NULL,
   groups = NULL,
-  outcome = NULL
+  outcome = NULL,
+  features = NULL
 ) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given("folds", call)
   request <- request_from_arguments(call, data)
-  audit_with_outcome(folds, request, enquo(outcome), call)
+  audit_with_outcome(folds, request, enquo(outcome), features, call)
 }
 
 #' @rdname audit_splitter

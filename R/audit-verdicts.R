@@ -69,6 +69,12 @@ fault_kinds <- list(
     },
     "temporal_leakage"
   ),
+  features = new_fault(
+    "features leak",
+    function(audit) column_or_na(audit, "features_leakage_free") %in% FALSE,
+    function(folds, audit) attr(audit, "feature_findings") %||% "Leakage in the predictors.",
+    "temporal_leakage"
+  ),
   unusable = new_fault(
     "unusable",
     function(audit) (audit$final_train_size == 0 | audit$test_size == 0) %in% TRUE,
@@ -85,6 +91,11 @@ fault_kinds <- list(
         ": the labels have no end to judge by. Give evaluation_times, horizon or a positive purge."
       )
     }
+  ),
+  unjudged_features = new_fault(
+    "not judged",
+    function(audit) is.na(audit[["features_leakage_free"]] %||% logical(nrow(audit))),
+    function(folds, audit) attr(audit, "feature_findings") %||% "No verdict on the predictors."
   ),
   one_class = new_fault(
     "one class",
@@ -149,9 +160,11 @@ audit_checks <- function(audit) {
   # Bare folds have no workflow to check.
   is_left <- made < 1 & (made > 0 | names != "workflow")
   unchecked <- paste0(names, ifelse(made > 0, " in some folds", ""))[is_left]
+  has_features <- !is.null(audit[["features_leakage_free"]])
+  unchecked <- c(unchecked, attr(audit, "unchecked"), if (!has_features) "predictors")
   c(
     Passed = if (length(passed) > 0) toString(passed),
-    `Not checked` = toString(c(unchecked, attr(audit, "unchecked"), "predictors"))
+    `Not checked` = if (length(unchecked) > 0) toString(unchecked)
   )
 }
 

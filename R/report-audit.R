@@ -48,12 +48,7 @@ audit_report <- function(
   check_no_dots(..., call = call)
   check_given(c("folds", "file"), call)
   check_report_arguments(file, title, call)
-  if (!is.null(features) && !(is.data.frame(features) && has_feature_verdict(features))) {
-    stop_input(
-      "{.arg features} must be the result of {.fn audit_features}, not {describe(features)}.",
-      call = call
-    )
-  }
+  check_feature_audit(features, call)
   request <- request_from_arguments(call, data)
   sets <- read_labelled_folds(folds, request, call, outcome = enquo(outcome))
   audit <- audit_sets(sets, call)
@@ -104,7 +99,7 @@ report_verdict <- function(audit, features, cover) {
     findings$tone[[1]] <- "good"
   }
   # Labels often come with the data, so this is no headline.
-  is_aside <- findings$sentence == unmeasured_horizon
+  is_aside <- findings$sentence %in% cover$sentence[cover$name == "Horizon" & cover$is_aside]
   ranks <- match(replace(findings$tone, is_aside, "good"), report_tones)
   html_verdict(findings$sentence[order(ranks)], worst_tone(findings$tone))
 }
@@ -128,15 +123,16 @@ report_checks <- list(
   embargo = c("Are training rows kept out of the embargo?", "no embargo was set"),
   group = c("Is no group in both the training and the test rows?", "no groups were named"),
   workflow = c(
-    "Is the model free of the label's end as a predictor, and of a random validation split?",
+    "Is the model free of the label's end as a predictor, and of an unpurged validation split?",
     "no saved workflow was given"
-  )
+  ),
+  censoring = c("Is all follow-up that the model can see cut at the test period?", "")
 )
 
 checks_section <- function(audit, features, cover) {
   answer <- function(kind, check) {
     failed <- sum(kind$holds(audit))
-    unchecked <- sum(!kind$is_checked(audit))
+    unchecked <- if (is.null(kind$is_checked)) 0 else sum(!kind$is_checked(audit))
     if (failed > 0) {
       paste("No, in", big_number(failed), "of", count_of(nrow(audit), "fold"))
     } else if (unchecked == 0) {
@@ -157,13 +153,16 @@ checks_section <- function(audit, features, cover) {
       good = "Yes, as far as could be measured"
     )
   }
+  checks <- report_checks[
+    names(report_checks) != "censoring" | "follow_up_is_cut" %in% names(audit)
+  ]
   answers <- c(
-    unlist(Map(answer, fault_kinds[names(report_checks)], report_checks), use.names = FALSE),
+    unlist(Map(answer, fault_kinds[names(checks)], checks), use.names = FALSE),
     of_features(features_tone(features)),
     of_features(cover$tone)
   )
   questions <- c(
-    vapply(unname(report_checks), `[[`, "", 1),
+    vapply(unname(checks), `[[`, "", 1),
     "Is every predictor computed from the past alone?",
     "Are the horizon and embargo as long as the labels and predictors need?"
   )
@@ -174,8 +173,8 @@ checks_section <- function(audit, features, cover) {
       marked = grepl("^No[,:]", answers)
     ),
     paste(
-      "Not checked in any audit: whether the recorded times are true, whether data was revised",
-      "after its time, and how often these test rows were used to choose the model."
+      "Not checked in any audit: whether the recorded times are true, whether figures were revised",
+      "in place, and how often these test rows were used to choose the model."
     )
   )
 }
@@ -187,7 +186,7 @@ features_section <- function(features, cover, most = 200) {
     paste(
       "The code that builds the predictors and labels was run again with the later, or earlier,",
       "data removed or changed. A value that then moves depends on that data.",
-      "Distances are in bars."
+      "Distances with no unit are in bars."
     ),
     html_list(feature_findings(features, most)),
     html_table(table, c("looks ahead", "looks back"), table$verdict == "leaks"),

@@ -16,7 +16,8 @@ assert_no_leakage(
   embargo = NULL,
   embargo_from = NULL,
   groups = NULL,
-  outcome = NULL
+  outcome = NULL,
+  features = NULL
 )
 }
 \arguments{
@@ -56,6 +57,8 @@ it at the test rows, so that it runs alongside the purge.}
 
 \item{outcome}{Each row's outcome, given like \code{prediction_times}: numbers, classes or a \code{Surv}.
 An event is \code{TRUE}, 1, an uncensored time, or else the rarest class. \code{NA} is skipped.}
+
+\item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the code that made the folds' data.}
 }
 \value{
 \code{folds}, invisibly.
@@ -67,8 +70,9 @@ so that it can stand in a pipe ahead of tuning.
 \details{
 The error has the \link[=purgefold-conditions]{class} of the worst kind of leak. Its field \code{audit} has
 the audit, \code{id} the first fold with that kind, and \code{rows} that fold's offending training rows.
-A leak in the workflow has the class of temporal leakage, and no rows.
-Folds whose labels have no end give an input error, since a pass would mean nothing.
+A leak in the workflow, or one that \code{features} shows, has the class of temporal leakage and no
+rows. Folds whose labels have no end give an input error, since a pass would mean nothing, and so
+do predictors on which \code{features} has no verdict.
 }
 \examples{
 stocks <- stock_panel()

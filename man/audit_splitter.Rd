@@ -17,7 +17,8 @@ audit_splitter(
   embargo = NULL,
   embargo_from = NULL,
   groups = NULL,
-  outcome = NULL
+  outcome = NULL,
+  features = NULL
 )
 
 find_leaks(
@@ -71,6 +72,8 @@ it at the test rows, so that it runs alongside the purge.}
 
 \item{outcome}{Each row's outcome, given like \code{prediction_times}: numbers, classes or a \code{Surv}.
 An event is \code{TRUE}, 1, an uncensored time, or else the rarest class. \code{NA} is skipped.}
+
+\item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the code that made the folds' data.}
 }
 \value{
 \code{audit_splitter()} returns a data frame that prints its verdict first, also in
@@ -95,6 +98,7 @@ R Markdown.\tabular{ll}{
    \code{leaking_rows} \tab training rows that overlap a test row \cr
    \code{embargo_respected} \tab \code{NA} without an embargo \cr
    \code{workflow_leakage_free} \tab \code{NA} without a workflow to read \cr
+   \code{features_leakage_free} \tab only with \code{features}; \code{NA} if they leave a doubt \cr
 }
 
 
@@ -145,8 +149,21 @@ prepared on up to 1,000 rows, to see whether the end reaches a predictor.
 \item An engine's own unpurged split for early stopping: xgboost's and lightgbm's \code{validation}, which
 is random, and Keras' \code{validation_split}, which takes the last rows.
 }
+}
 
-For predictors that look ahead, use \code{\link[=audit_features]{audit_features()}}.
+\section{The predictors}{
+
+Give the result of \code{\link[=audit_features]{audit_features()}} as \code{features}, and three more things are leaks:
+\itemize{
+\item A predictor that looks ahead. A saved workflow says which columns are predictors, and may then
+use no outcome as one. Without it, all columns of the folds' data are, except the outcomes.
+\item A label that ends too soon: in a row that was probed, the outcome depends on a later time than
+the label's end and the purge. So labels may differ in length.
+\item A training row whose predictors look back into a test label, for want of an embargo.
+}
+
+A predictor that the feature audit could not judge, or never saw, leaves the folds with no
+verdict. Of nested folds, the outer ones are compared.
 }
 
 \examples{

@@ -49,7 +49,7 @@ test_that("the page names its columns, and each fold's dates, groups and outcome
 
 test_that("the page says whether the folds cover what a feature audit measured", {
   skip_without("dplyr")
-  raw <- untidy_stocks(200)[1:3]
+  raw <- subset(untidy_stocks(200)[1:3], asset != "CAC")
   make <- by_asset(label = dplyr::lead(close, 5), past = dplyr::lag(close, 8), high = cummax(close))
   features <- audit_stocks(raw, make, outcome = "label")
   verdict_of <- function(features, ..., splitter = purged_kfold, series = "asset") {
@@ -79,6 +79,15 @@ test_that("the page says whether the folds cover what a feature audit measured",
   features$leakage_free[[2]] <- FALSE
   expect_match(verdict_of(features, horizon = 5), "bad: Leakage in 1 of 2 predictors")
   expect_input_error(report_of(study_folds(), features = raw), "audit_features")
+})
+
+test_that("the page says whether follow-up is cut, for folds that censor", {
+  question <- "Is all follow-up[^<]*</td>\\s*<td[^>]*>"
+  folds_of <- function(data) censored_folds(train = "3 years", test = "2 years", data = data)
+  expect_match(report_of(folds_of(cohort())), paste0('"verdict good".*', question, "Yes"))
+  copied <- transform(cohort(), years = time / 365)
+  expect_match(report_of(folds_of(copied)), paste0('"verdict bad".*', question, "No, in"))
+  expect_no_match(report_of(study_folds()), question)
 })
 
 test_that("a file that cannot be written is refused", {
