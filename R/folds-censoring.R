@@ -140,7 +140,7 @@ check_skipped_rows <- function(folds, data, call) {
   }
   followed <- survival_columns(data)
   sizes <- lengths(folds$train)
-  least <- if (length(followed) > 0) rep(1, length(sizes)) else pmax(50, sizes %/% 3 + 1)
+  least <- if (length(followed) > 0) rep(1, length(sizes)) else least_skipped(sizes)
   # No more rows are skipped than removed, which clears most folds without counting.
   suspects <- which((1 - folds$kept) * labels$n + 1 >= least)
   skipped <- count_skipped(folds$plan, folds$numbers[suspects], call)
@@ -153,7 +153,11 @@ check_skipped_rows <- function(folds, data, call) {
   stop_skipped_rows(id, sizes[[fold]], skipped[[worst]], c(followed, "c(time, status)")[[1]], call)
 }
 
-stop_skipped_rows <- function(id, n_kept, n_skipped, columns, call) {
+# The fewest skipped rows that raise the question, for folds with these training `sizes`: at least
+# 50, and over a quarter of the skipped and training rows together.
+least_skipped <- function(sizes) pmax(50, sizes %/% 3 + 1)
+
+stop_skipped_rows <- function(id, n_kept, n_skipped, columns, call, note = NULL) {
   stop_input(
     "The purge would choose training rows by how soon their labels end.",
     x = "{id} keeps {count_of(n_kept, 'row')}, and skips {big_number(n_skipped)} that start no later
@@ -161,6 +165,7 @@ stop_skipped_rows <- function(id, n_kept, n_skipped, columns, call) {
          only the early ones.",
     i = "Give {.code censor = {columns}} to keep those rows, with their follow-up cut where the test
          starts.",
+    i = note,
     i = "Or predict an outcome at a fixed {.arg horizon}, in place of {.arg evaluation_times}.",
     i = "Write {.code censor = FALSE} if each label's length was known in advance.",
     call = call

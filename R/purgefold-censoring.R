@@ -25,11 +25,11 @@
 #' series with holes.
 #'
 #' @section When you are asked:
-#' A row is **skipped** if it is purged for running into a later test span, while one that starts no
-#' earlier is kept. Splitting a data frame by `evaluation_times` is an error if a fold skips at
-#' least 50 rows and over a quarter of its skipped and training rows together, or any row of a frame
-#' with a `Surv` column. Give `censor`, predict an outcome at a fixed `horizon`, or write
-#' `censor = FALSE` if each label's length was known in advance.
+#' A row is **skipped** if it is purged for running into a later test span, while one that starts
+#' no earlier is kept. Splitting a frame or a table by `evaluation_times` is an error if a fold
+#' skips at least 50 rows and over a quarter of its skipped and training rows together, or any row
+#' of a frame with a `Surv` column. Give `censor`, predict an outcome at a fixed `horizon`, or
+#' write `censor = FALSE` if each label's length was known in advance.
 #'
 #' @section What the audit checks:
 #' The verdict counts the rows that were cut or skipped, and the test labels that are still open.

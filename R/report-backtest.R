@@ -19,6 +19,7 @@
 #' @param benchmark `NULL`, or what the models should beat, as in [compare_models()]: a model's
 #'   name, a data frame of `time` and `price`, or returns. To beat it is to have a higher Sharpe
 #'   ratio or, if it is constant, a higher mean return.
+#' @param placebo `NULL`, or the result of [placebo_test()] for the same study, to show on the page.
 #' @returns `file`, invisibly.
 #' @family backtests
 #' @export
@@ -33,13 +34,21 @@
 #' paths <- backtest_paths(folds, positions)
 #' returns <- path_returns(paths, market[.row], weights = .pred, cost = 0.0005)
 #' backtest_report(returns, tempfile(fileext = ".html"), periods_per_year = 252, benchmark = "hold")
-backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchmark = NULL) {
+backtest_report <- function(
+  returns,
+  file,
+  ...,
+  periods_per_year = NULL,
+  benchmark = NULL,
+  placebo = NULL
+) {
   call <- current_env()
   check_no_dots(..., call = call)
   check_given(c("returns", "file"), call)
   check_periods_per_year(periods_per_year, call)
   title <- "Backtest report"
   check_report_arguments(file, title, call)
+  check_placebo_argument(placebo, call)
   returns <- as_return_table(returns, "returns", call)
   tables <- return_tables(returns, call)
   summary <- noting_warnings(summarise_paths(tables, periods_per_year, call))
@@ -61,6 +70,7 @@ backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchma
       }
     },
     if (!is.null(terms) && is.null(terms$has_prices)) outdated_returns,
+    if (placebo_tone(placebo) != "good") placebo_verdict(placebo)[[1]],
     summary$warnings,
     comparison$warnings,
     noting_warnings(warn_of_percents(tables[[1]]$returns))$warnings
@@ -68,6 +78,7 @@ backtest_report <- function(returns, file, ..., periods_per_year = NULL, benchma
   page <- html_page(
     title,
     backtest_verdict(summary$value, record, comparison$value$p_benchmark, terms, doubts),
+    placebo_section(placebo),
     record_section(record, nrow(models)),
     years_section(record),
     summary_section(summary$value),

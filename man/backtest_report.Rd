@@ -4,7 +4,14 @@
 \alias{backtest_report}
 \title{Write a backtest report}
 \usage{
-backtest_report(returns, file, ..., periods_per_year = NULL, benchmark = NULL)
+backtest_report(
+  returns,
+  file,
+  ...,
+  periods_per_year = NULL,
+  benchmark = NULL,
+  placebo = NULL
+)
 }
 \arguments{
 \item{returns}{The result of \code{\link[=path_returns]{path_returns()}}. Its models must cover the same paths and periods,
@@ -23,6 +30,8 @@ per period.}
 \item{benchmark}{\code{NULL}, or what the models should beat, as in \code{\link[=compare_models]{compare_models()}}: a model's
 name, a data frame of \code{time} and \code{price}, or returns. To beat it is to have a higher Sharpe
 ratio or, if it is constant, a higher mean return.}
+
+\item{placebo}{\code{NULL}, or the result of \code{\link[=placebo_test]{placebo_test()}} for the same study, to show on the page.}
 }
 \value{
 \code{file}, invisibly.

@@ -33,11 +33,11 @@ series with holes.
 
 \section{When you are asked}{
 
-A row is \strong{skipped} if it is purged for running into a later test span, while one that starts no
-earlier is kept. Splitting a data frame by \code{evaluation_times} is an error if a fold skips at
-least 50 rows and over a quarter of its skipped and training rows together, or any row of a frame
-with a \code{Surv} column. Give \code{censor}, predict an outcome at a fixed \code{horizon}, or write
-\code{censor = FALSE} if each label's length was known in advance.
+A row is \strong{skipped} if it is purged for running into a later test span, while one that starts
+no earlier is kept. Splitting a frame or a table by \code{evaluation_times} is an error if a fold
+skips at least 50 rows and over a quarter of its skipped and training rows together, or any row
+of a frame with a \code{Surv} column. Give \code{censor}, predict an outcome at a fixed \code{horizon}, or
+write \code{censor = FALSE} if each label's length was known in advance.
 }
 
 \section{What the audit checks}{

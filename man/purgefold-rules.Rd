@@ -41,12 +41,16 @@ with no label end. You may leave it out only if there are no times, if they are 
 xts, zoo or ts, or if no two are tied and they are dates, months or consecutive whole numbers.
 The verdict then says that the rows were taken to be one series. Date-times always need it.
 
-People drop the last rows of a series, which have no outcome yet. The data then does not show
-when the labels of the last remaining rows end, so on a panel with holes those labels are open.
-A holdout or a walk just purges them. Folds that would test such a row and train on later ones
-are refused, and need \code{evaluation_times} or a duration. An embargo or an added purge that counts
-past a series' last row lasts as long as that series' longest whole count. A count of all rows'
-bars that runs past the data reaches the last bar, and reports that bar's time as its end.
+People drop the last rows of a series, which have no outcome yet. If a series ends before the
+data does, nothing then shows when its last labels end. A holdout or a walk takes them to be
+open, and purges them. So do other folds if any series halts, by lacking a bar between its first
+and last; those that would test such a row and train on later ones are refused, and need
+\code{evaluation_times} or a duration. If no series ever halts, none is taken to halt after its last
+row either, and the verdict says so.
+
+An embargo or an added purge that counts past the last row of a series with holes lasts as long
+as its longest whole count. A count of all rows' bars that runs past the data reaches the last
+bar, and reports that bar's time as its end.
 }
 
 \section{Times}{

@@ -13,9 +13,9 @@ flags="-std=c++17 -Wall -Wextra -pedantic -Werror"
 with_r="$(sed -n 's/^PKG_CPPFLAGS = //p' src/Makevars) -isystem $(Rscript -e 'cat(R.home("include"))')
   -isystem $(headers_of Rcpp) -isystem $(headers_of RcppArmadillo)"
 
-# The engine gets no path to R's headers, which shows that it needs none.
+# The engine and the ledger get no path to R's headers, which shows that they need none.
 check() {
-  case "$1" in src/engine/*) local all="$flags" ;; *) local all="$flags $with_r" ;; esac
+  case "$1" in src/engine/* | src/backtest/ledger.cpp) local all="$flags" ;; *) local all="$flags $with_r" ;; esac
   g++ $all -O2 -c "$1" -o /dev/null && clang-tidy --quiet "$1" -- $all
 }
 export -f check

@@ -31,6 +31,6 @@ if grep 'warning:' "$work/log" | grep -v '/include/' | grep -E '^(engine/|backte
   exit 1
 fi
 
-numerical='time-|split-(kfold|walk|scheme)|label-series|folds-censoring|path-(ledger|returns|metrics)'
+numerical='time-|split-(kfold|walk|scheme)|label-series|folds-censoring|path-(trading|returns|metrics)'
 numerical+='|score-(sharpe|overfitting|compare$)|placebo-data|weights-uniqueness'
 Rscript -e 'source("tools/setup.R"); quit(status = run_tests(commandArgs(TRUE)))' "^($numerical)"

@@ -1,6 +1,7 @@
 #ifndef PURGEFOLD_ENGINE_LANES_H
 #define PURGEFOLD_ENGINE_LANES_H
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 

@@ -1,3 +1,5 @@
+skip_on_cran()
+
 test_that("caret trains and tests on exactly our rows", {
   skip_on_cran()
   skip_without("caret")

@@ -1,3 +1,5 @@
+skip_on_cran()
+
 skip_without("tune", "parsnip", "workflows", "yardstick", "hardhat", "rpart")
 
 watched <- function(control = tune::control_grid, ...) {

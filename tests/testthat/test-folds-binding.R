@@ -113,6 +113,7 @@ slips <- list(
 )
 
 test_that("a user's slips give an error, clean folds, or an audit that is not clean", {
+  skip_on_cran()
   outcomes <- vapply(1:150, FUN.VALUE = "", function(seed) {
     panel <- untidy_panel(seed, 4, ends_early = FALSE)
     labels <- pick(

@@ -127,6 +127,7 @@ places_in <- function(x, path = integer()) {
 }
 
 test_that("damaged folds give a result or our error, never a crash", {
+  skip_on_cran()
   set.seed(1)
   damages <- list(
     function(x) NULL,

@@ -5,6 +5,7 @@ suggested_call <- function(code, env = parent.frame()) {
 }
 
 test_that("the first error of any splitter ends in a call that works", {
+  skip_on_cran()
   withr::local_options(cli.condition_width = 40)
   stocks <- stock_panel()
   frames <- list(

@@ -1,6 +1,6 @@
 test_that("a counted horizon with series leaves no leak on untidy panels", {
   refused <- 0
-  for (seed in 1:80) {
+  for (seed in seq_len(cases(80))) {
     horizon <- seed %% 5 + 1
     panel <- untidy_panel(seed, horizon)
     folds <- tryCatch(
@@ -69,6 +69,7 @@ oracle_count <- function(time, series, from, count, ends_labels) {
 }
 
 test_that("every count steps through the row's own series, as in the oracle", {
+  skip_on_cran()
   for (seed in 101:140) {
     panel <- untidy_panel(seed, 1, ends_early = FALSE)
     panel <- panel[c(seq_len(nrow(panel)), sample(nrow(panel), 9)), ]

@@ -1,4 +1,5 @@
 test_that("any text is a span or our error", {
+  skip_on_cran()
   set.seed(1)
   pieces <- c(
     "1",
@@ -166,6 +167,7 @@ good_calls <- function() {
 }
 
 test_that("every call that the fuzzer starts from is valid", {
+  skip_on_cran()
   withr::local_dir(withr::local_tempdir())
   calls <- good_calls()
   outcomes <- Map(
@@ -177,6 +179,7 @@ test_that("every call that the fuzzer starts from is valid", {
 })
 
 test_that("any value of any argument gives a result or our error", {
+  skip_on_cran()
   set.seed(1)
   withr::local_dir(withr::local_tempdir())
   calls <- good_calls()

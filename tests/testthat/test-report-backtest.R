@@ -97,3 +97,12 @@ test_that("long tables are cut, and a timed period is named", {
   text <- report_text(path_returns(paths, .pred, period = "4 days"))
   expect_match(text, "The first 50 of 55 models.*4 days.*10, from 2024-01-01 to 2024-02-06")
 })
+
+test_that("a failed placebo test is shown, and stands in the verdict", {
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  placebo <- test_on_placebos(placebo_walk(100), times = 39)
+  text <- report_text(cbind(a = stats::rnorm(300, 0.01, 0.01)), placebo = placebo)
+  expect_match(text, "Placebo test")
+  expect_no_match(text, "verdict good")
+})

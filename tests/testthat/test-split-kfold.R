@@ -1,5 +1,5 @@
 test_that("k-fold and its audit agree with the oracle", {
-  for (seed in 1:80) {
+  for (seed in seq_len(cases(80))) {
     case <- random_case(seed)
     count <- sample(2:7, 1)
     block <- oracle_blocks(case$rules$own, count)

@@ -64,6 +64,7 @@ test_that("each distinct time is converted once, and days in UTC not at all", {
 })
 
 test_that("real flights, with ties, missing ends and clock changes, agree with the oracle", {
+  skip_on_cran()
   skip_without("nycflights13")
   flights <- as.data.frame(nycflights13::flights)
   flights$landing <- flights$time_hour + 60 * flights$air_time

@@ -145,6 +145,7 @@ test_that("date-times are compared in microseconds, and fractions within roundin
 })
 
 test_that("a bad time is found wherever it is", {
+  skip_on_cran()
   for (row in c(1, 64, 65, 100, 128, 200)) {
     for (bad in c(NA, NaN, Inf, -Inf)) {
       times <- replace(as.double(1:200), row, bad)
