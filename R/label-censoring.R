@@ -38,7 +38,8 @@ censor_columns <- function(quosure, data, call) {
     stop_censored_rows(call)
   }
   stop_input(
-    "{.arg censor} must name one or two columns of the data.",
+    "{.arg censor} must name one or two columns of the data, not
+     {.code {rlang::as_label(quosure)}}.",
     i = "Give a right-censored {.cls Surv} column, {.code c(time, status)} or {.code FALSE}.",
     call = call
   )

@@ -67,7 +67,7 @@ stop_missing_arguments <- function(examples, request, call) {
     "This call needs {sub('label_end', 'evaluation_times` or `horizon', sprintf('`%s`', kinds))}.",
     rlang::set_names(unlist(missing_argument_help[kinds]), rep("i", length(kinds))),
     i = if (identical(examples[["prediction_times"]], quote(.row))) {
-      "No column holds dates. {.code .row} says that the rows are in time order."
+      "No column seems to hold them. {.code .row} says that the rows are in time order."
     },
     ">" = if (is.null(examples[["horizon"]])) {
       "Check that this says what you mean, and run it:"
@@ -105,22 +105,25 @@ time_columns <- function(data) {
   compact(lapply(Filter(holds_times, as.list(data)), read))
 }
 
-# The first column of times, or else of numbers that are named like times.
+# The first column of times that is not a date of birth, or else of numbers named like times.
 likely_times <- function(data) {
+  dated <- grep("birth|dob", names(time_columns(data)), TRUE, value = TRUE, invert = TRUE)
   numbers <- names(Filter(is_plain_number, as.list(data)))
   named <- grep("^(t|time|date|day|week|month|year|period)$", numbers, TRUE, value = TRUE)
-  rlang::sym(c(names(time_columns(data)), named, ".row")[[1]])
+  rlang::sym(c(dated, named, ".row")[[1]])
 }
 
-# A column of times that are never before the `starts`, or else a horizon in a unit that fits them.
+# The latest column of times that are never before the `starts`, since an end that is too late
+# cannot leak. Without one, a horizon in a unit that fits the times.
 likely_label_end <- function(data, starts, can_censor = FALSE) {
-  is_later <- function(times) {
-    later <- if (times$type$kind == starts$type$kind) {
+  mean_length <- function(times) {
+    lengths <- if (times$type$kind == starts$type$kind) {
       time_between(bare(starts$values), bare(times$values), starts$type)
     }
-    isTRUE(all(later >= 0) && any(later > 0))
+    if (isTRUE(all(lengths >= 0) && any(lengths > 0))) mean(lengths)
   }
-  ends <- if (is.data.frame(data)) names(Filter(is_later, time_columns(data)))
+  lengths <- if (is.data.frame(data)) unlist(lapply(time_columns(data), mean_length))
+  ends <- names(which.max(lengths))
   if (length(ends) > 0) {
     followed <- survival_columns(data)
     return(compact(list(
