@@ -97,8 +97,16 @@ cpp_standard_ranks <- function(values, groups) {
     .Call(`_purgefold_cpp_standard_ranks`, values, groups)
 }
 
-cpp_furthest_moved <- function(before, after, before_rows, after_rows, distances, tolerance) {
-    .Call(`_purgefold_cpp_furthest_moved`, before, after, before_rows, after_rows, distances, tolerance)
+cpp_match_in_order <- function(before, after) {
+    .Call(`_purgefold_cpp_match_in_order`, before, after)
+}
+
+cpp_paired_rows <- function(rows, scores, least, most) {
+    .Call(`_purgefold_cpp_paired_rows`, rows, scores, least, most)
+}
+
+cpp_moved_rows <- function(before, after, stretches, tolerance) {
+    .Call(`_purgefold_cpp_moved_rows`, before, after, stretches, tolerance)
 }
 
 cpp_combination_table <- function(edges, chosen) {

@@ -236,7 +236,7 @@ has_input_bars <- function(axis) {
 
 describe_bar <- function(axis, bar) {
   time <- restore_times(axis$times[[max(bar, 1)]], axis$type)
-  paste0(if (is.numeric(time)) "time ", format_time(time))
+  paste0(if (axis$type$kind %in% c("number", "integer64")) "time ", format_time(time))
 }
 
 # The time and series of a `row` that `make` returned, which is at `bar`.

@@ -122,7 +122,7 @@ judge_sources <- function(state) {
   labels <- if (sum(lengths(given)) == 0) which(is_ready_made)
   shared <- Map(find_label_sources, state$tables, names(state$tables), list(state), list(labels))
   doubt <- first_reason(
-    reason_if(is_looked_up, "is looked up by time in something outside `data`; add that table"),
+    reason_if(is_looked_up, "is made from a table or a list of times outside `data`; add that"),
     reason_if(
       use == 1 & is_predictor,
       "reads earlier outcomes, and `make` does not show how far they look ahead; build them in it"

@@ -94,13 +94,36 @@ measure_reach <- function(state, direction, j, is_longest) {
   if (reach$is_unbounded || reach$bars == 0) {
     return(if (reach$is_unbounded) "all" else "bars")
   }
+  measure_time(state, direction, j, kinds, is_longest)
+}
+
+measure_time <- function(state, direction, j, kinds, is_longest) {
+  axis <- state$axis
+  reach <- reach_of(state, direction, j)
   is_steady <- is_longest && (reach$is_window || reach$is_timed)
-  if (state$axis$is_counted && (!is_steady || holds_count(state, direction, j, kinds))) {
-    return("bars")
-  }
+  is_count <- axis$is_counted && (!is_steady || holds_count(state, direction, j, kinds))
   kinds <- if ("move" %in% reach$kinds) "move" else kinds
-  is_followed <- is_longest || is.infinite(reach$to_next)
-  if (is_followed && follow_time(state, direction, j, kinds)) "all" else "time"
+  if (!is_count && (is_longest || is.infinite(reach$to_next))) {
+    bars <- if (reach$is_timed) axis$made else state$places$bar[[reach$row]]
+    if (follow_time(state, direction, j, kinds, bars) && !reach$is_timed) {
+      return("all")
+    }
+  }
+  if (is_longest && !has_input_bars(axis)) {
+    follow_time(state, direction, j, kinds, slowest_bar(state, direction, j))
+  }
+  if (is_count) "bars" else "time"
+}
+
+# A window may count the result's own rows, such as months. Then it is longest from the made bar
+# after which that many take the most time.
+slowest_bar <- function(state, direction, j) {
+  made <- state$axis$made
+  times <- state$axis$clock[made]
+  time <- reach_of(state, direction, j)$time
+  steps <- min(max(findInterval(times + time, times) - seq_along(times), 1), length(made) - 1)
+  first <- if (steps > 0) which.max(diff(times, steps)) else 1
+  made[[first + if (direction == "back") steps else 0]]
 }
 
 # A signal that seldom fires shows its whole window only from a row where it does. This is the one
@@ -184,15 +207,15 @@ holds_count <- function(state, direction, j, kinds) {
     )
 }
 
-# Looks for the window's length in whole units of time. Events are moved to just that far from a made
-# row. Other rows stay, so the cut is put where one of them and some made row are that far apart.
-follow_time <- function(state, direction, j, kinds) {
+# Looks for the window's length in whole units of time, from the made rows at `bars`. Events are moved
+# to just that far from one. Other rows stay, so the cut is put where one of them is that far away.
+follow_time <- function(state, direction, j, kinds, bars) {
   axis <- state$axis
   reach <- reach_of(state, direction, j)
   unit <- round_unit(reach$time, axis)
   sign <- sign_of(direction)
   known <- if (sign > 0) axis$known else rev(axis$known)
-  from <- sign * axis$clock[if (reach$is_timed) axis$made else state$places$bar[[reach$row]]]
+  from <- sign * axis$clock[bars]
   to <- sign * axis$clock[known]
   reaches <- function(units) {
     least <- (units - 1) * unit + if (unit == 1 && is_whole(axis$clock)) 1 else unit / 10
@@ -211,10 +234,10 @@ follow_time <- function(state, direction, j, kinds) {
   far <- floor((max(to) - min(from)) / unit)
   # A probe may have had no made row between that time and the window's true end.
   beyond <- near + ceiling(max(diff(axis$clock[axis$made]), 0) / unit)
-  if (!reach$is_timed || beyond == near + 1 || reaches(beyond)) {
+  if (length(bars) == 1 || beyond == near + 1 || reaches(beyond)) {
     beyond <- Inf
   }
-  bisect_reach(near, beyond, far, reaches) && !reach$is_timed
+  bisect_reach(near, beyond, far, reaches)
 }
 
 # The unit to which a `time` is rounded up: the largest usual one of which it has ten.

@@ -13,8 +13,11 @@ sweep_periods <- function(state) apply(seen_in(state, "back"), 1, max, 0, na.rm 
 # column: TRUE if that was done, FALSE if the runs were too few, and NA if it looks back too far.
 sweep_every_bar <- function(state) {
   periods <- sweep_periods(state)
-  is_short <- periods <= min(usual_runs(state) - 18, length(state$axis$made) / 3)
+  longest <- min(usual_runs(state) - 18, length(state$axis$made) %/% 3)
+  is_short <- periods <= longest
   period <- max(periods[is_short & is_open(state) & periods < state$budget - state$runs], 0)
+  # A longer period also shows leaks of more than one bar, in the column that looks furthest back.
+  period <- min(period + 2 * (period > 0), longest, max(state$budget - state$runs - 1, period))
   refused <- state$refused
   sweep_bars(state, period, seq_len(period))
   replace(periods <= period & state$refused == refused, !is_short, NA)

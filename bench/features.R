@@ -30,7 +30,7 @@ cases <- list(
   `data.table, na.omit()` = function(data) stats::na.omit(with_data_table(data))
 )
 
-table_head("`make`, adding 20 columns", "rows", "runs", "in `make`", "whole audit", "ratio")
+table_head("`make`, adding 20 columns", "rows", "runs", "in `make`", "whole audit", "our own work")
 panel <- feature_panel(1e6)
 for (name in grep(c(args[-1], "")[[1]], names(cases), value = TRUE)) {
   runs <- inside <- 0
@@ -49,6 +49,6 @@ for (name in grep(c(args[-1], "")[[1]], names(cases), value = TRUE)) {
     )
     stopifnot(nrow(audit) == 20, identical(audit$leakage_free, audit$column != "scaled"))
   })
-  ratio <- sprintf("%.2f", whole / inside)
-  table_row(name, "1,000,000", runs, format_seconds(c(inside, whole)), ratio)
+  share <- sprintf("%.0f%% of `make`", 100 * (whole - inside) / inside)
+  table_row(name, "1,000,000", runs, format_seconds(c(inside, whole)), share)
 }

@@ -319,18 +319,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_furthest_moved
-int cpp_furthest_moved(SEXP before, SEXP after, SEXP before_rows, SEXP after_rows, SEXP distances, double tolerance);
-RcppExport SEXP _purgefold_cpp_furthest_moved(SEXP beforeSEXP, SEXP afterSEXP, SEXP before_rowsSEXP, SEXP after_rowsSEXP, SEXP distancesSEXP, SEXP toleranceSEXP) {
+// cpp_match_in_order
+SEXP cpp_match_in_order(const Rcpp::List& before, const Rcpp::List& after);
+RcppExport SEXP _purgefold_cpp_match_in_order(SEXP beforeSEXP, SEXP afterSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type before(beforeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type after(afterSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_match_in_order(before, after));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_paired_rows
+Rcpp::IntegerMatrix cpp_paired_rows(SEXP rows, SEXP scores, int least, int most);
+RcppExport SEXP _purgefold_cpp_paired_rows(SEXP rowsSEXP, SEXP scoresSEXP, SEXP leastSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< int >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_paired_rows(rows, scores, least, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_moved_rows
+Rcpp::IntegerVector cpp_moved_rows(SEXP before, SEXP after, SEXP stretches, double tolerance);
+RcppExport SEXP _purgefold_cpp_moved_rows(SEXP beforeSEXP, SEXP afterSEXP, SEXP stretchesSEXP, SEXP toleranceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type before(beforeSEXP);
     Rcpp::traits::input_parameter< SEXP >::type after(afterSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type before_rows(before_rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type after_rows(after_rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type stretches(stretchesSEXP);
     Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_furthest_moved(before, after, before_rows, after_rows, distances, tolerance));
+    rcpp_result_gen = Rcpp::wrap(cpp_moved_rows(before, after, stretches, tolerance));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -943,7 +965,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_compare", (DL_FUNC) &_purgefold_cpp_compare, 6},
     {"_purgefold_cpp_placements", (DL_FUNC) &_purgefold_cpp_placements, 3},
     {"_purgefold_cpp_standard_ranks", (DL_FUNC) &_purgefold_cpp_standard_ranks, 2},
-    {"_purgefold_cpp_furthest_moved", (DL_FUNC) &_purgefold_cpp_furthest_moved, 6},
+    {"_purgefold_cpp_match_in_order", (DL_FUNC) &_purgefold_cpp_match_in_order, 2},
+    {"_purgefold_cpp_paired_rows", (DL_FUNC) &_purgefold_cpp_paired_rows, 4},
+    {"_purgefold_cpp_moved_rows", (DL_FUNC) &_purgefold_cpp_moved_rows, 4},
     {"_purgefold_cpp_combination_table", (DL_FUNC) &_purgefold_cpp_combination_table, 2},
     {"_purgefold_cpp_class_table", (DL_FUNC) &_purgefold_cpp_class_table, 2},
     {"_purgefold_cpp_occupied_steps", (DL_FUNC) &_purgefold_cpp_occupied_steps, 6},

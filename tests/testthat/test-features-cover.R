@@ -93,6 +93,12 @@ test_that("folds that follow the advice have no leak by brute force", {
   expect_safe_advice(prices, function(x) subset(trailing(x), as.double(date) %% 3 == 0), "y")
   expect_safe_advice(prices, function(x) origins_and_steps(x)[-5], c("y", "target"))
   expect_safe_advice(prices[prices$asset == "DAX", ], barriers, c("y", "end"))
+  month_ends <- function(data) {
+    data <- data[order(data$asset, data$date), ]
+    data <- data[!duplicated(paste(data$asset, format(data$date, "%Y%m")), fromLast = TRUE), ]
+    stats::na.omit(by_asset(y = lead(close) / close, past = close / lag(close, 2))(data))
+  }
+  expect_safe_advice(raw_stocks(330)[1:330, 1:3], month_ends, "y")
   months <- seq(days(91), by = "month", length.out = 14)
   expect_safe_advice(purchases(2), function(x) snapshots(x, months), "churned", "amount")
 })
