@@ -91,8 +91,8 @@ as_predictions <- function(
   match_forecasts(frames, labels$rows, table, labels$ids, call)
 }
 
-# For each row of `data`, its forecast's number in `ids`, and its bars and series in `rows`; with the
-# `timeline`, and the `series` as it was given.
+# For each row of `data`, its forecast's number in `ids`, and its bars and series in `rows`; with
+# the `timeline`, and the `series` as it was given.
 forecast_labels <- function(request, data, call) {
   n <- row_count(data, call)
   columns <- read_columns(request, data, call)

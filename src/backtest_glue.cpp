@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <vector>
+
 #include "backtest/overfitting.h"
 #include "backtest/returns.h"
 #include "backtest/rounding.h"

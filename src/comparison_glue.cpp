@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <optional>
+#include <utility>
 
 #include "backtest/comparison.h"
 #include "backtest/ranks.h"

@@ -1,5 +1,12 @@
 #include "comparison.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
 #include "../engine/lanes.h"
 #include "rounding.h"
 

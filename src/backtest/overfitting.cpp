@@ -1,5 +1,9 @@
 #include "overfitting.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "../engine/combinations.h"
 #include "../engine/lanes.h"
 #include "rounding.h"

@@ -2,6 +2,7 @@
 #define PURGEFOLD_BACKTEST_OVERFITTING_H
 
 #include <functional>
+#include <vector>
 
 #include "sharpe_scorer.h"
 

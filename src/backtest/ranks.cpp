@@ -1,5 +1,11 @@
 #include "ranks.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
 namespace purgefold {
 namespace {
 

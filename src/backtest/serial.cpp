@@ -1,5 +1,10 @@
 #include "serial.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
 #include "../engine/lanes.h"
 
 namespace purgefold {
@@ -154,6 +159,9 @@ Neighbours measure_and_halve(double* values, std::vector<double>& pooled) {
   const double last = i + 1 < count ? values[i + 1] : 0;
   pool[i] += add(Lanes{values[i], last}, Lanes{last, 0})[0];
   values[i / 2] = values[i] + last;
+  // An odd value joins the last pair. If it were dropped and were large, the rest would all lie on
+  // one side of zero, and seem perfectly correlated.
+  if (count % 2 == 1 && i > 0) values[i / 2 - 1] += values[i / 2];
   return {squares[0] + squares[1], products[0] + products[1],
           squared_products[0] + squared_products[1]};
 }

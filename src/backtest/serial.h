@@ -3,6 +3,8 @@
 
 #include <RcppArmadillo.h>
 
+#include <vector>
+
 namespace purgefold {
 
 // How the values of one series depend on earlier ones.

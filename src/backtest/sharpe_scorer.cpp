@@ -1,5 +1,8 @@
 #include "sharpe_scorer.h"
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "../engine/lanes.h"
 #include "rounding.h"
 

@@ -4,6 +4,8 @@
 #include <RcppArmadillo.h>
 
 #include <array>
+#include <cmath>
+#include <cstdint>
 
 namespace purgefold {
 

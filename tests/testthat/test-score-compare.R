@@ -82,6 +82,13 @@ test_that("blocks grow with the memory of the differences, and give NA when they
   expect_identical(is.na(found$lower), c(FALSE, FALSE, FALSE, TRUE))
 })
 
+test_that("one outlying difference is not taken for a drift, wherever it falls", {
+  for (at in c(1, 250, 497:500)) {
+    found <- compared(cbind(a = 0, b = replace(numeric(500), at, 1)), better = "lower")
+    expect_identical(found$in_best_set, c(TRUE, TRUE))
+  }
+})
+
 test_that("a history of under eight horizons gives NA and the reason", {
   set.seed(1)
   x <- cbind(a = rnorm(40), b = rnorm(40) + 5)
