@@ -245,6 +245,14 @@ cpp_rebuild_prices <- function(links, sources, ratios) {
     .Call(`_purgefold_cpp_rebuild_prices`, links, sources, ratios)
 }
 
+cpp_kept_blocks <- function(bins, filters) {
+    .Call(`_purgefold_cpp_kept_blocks`, bins, filters)
+}
+
+cpp_summarise_kept <- function(bins, values, filters, count) {
+    .Call(`_purgefold_cpp_summarise_kept`, bins, values, filters, count)
+}
+
 cpp_scan <- function(labels) {
     .Call(`_purgefold_cpp_scan`, labels)
 }

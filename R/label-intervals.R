@@ -89,52 +89,6 @@ compare_into_order <- function(labels) {
   list(order = order, start = own_times(labels$start, labels$clock, order))
 }
 
-stop_bad_times <- function(labels, places, call) {
-  columns <- list(prediction_times = labels$start, evaluation_times = labels$horizon$ends)
-  for (arg in names(Filter(length, columns))) {
-    values <- gather_times(columns[[arg]], places)
-    # A missing 64-bit integer has the bits of -0.
-    is_missing <- if (labels$clock == "ticks") {
-      values %in% 0 & (1 / values) %in% -Inf
-    } else {
-      is.na(values)
-    }
-    is_open <- arg == "evaluation_times" & values %in% Inf
-    is_infinite <- !are_valid_times(labels, values) & !is_open
-    if (any(is_missing)) {
-      stop_missing_times(arg, row_numbers(labels, places[is_missing]), call)
-    }
-    if (any(is_infinite)) {
-      stop_input(
-        "{.arg {arg}} is infinite or out of range in
-         {in_rows(row_numbers(labels, places[is_infinite]))}.",
-        i = "Correct those times. Only the end of an open label can be {.code Inf}.",
-        call = call
-      )
-    }
-  }
-  stop_input(
-    "{.arg evaluation_times} is before {.arg prediction_times} in
-     {in_rows(row_numbers(labels, places))}.",
-    i = "A label cannot end before it starts. Are the two swapped?",
-    call = call
-  )
-}
-
-# Rows with no end are often the censored ones, and dropping those would bias the rest.
-stop_missing_times <- function(arg, rows, call) {
-  stop_input(
-    "{.arg {arg}} is missing in {in_rows(rows)}.",
-    i = if (arg == "evaluation_times") {
-      "Give {.code Inf} for a label that is still open, such as a censored patient's or the last of
-       a forward return."
-    } else {
-      "Drop those rows, or fill in their times."
-    },
-    call = call
-  )
-}
-
 # The user's row numbers of places in time order.
 row_numbers <- function(labels, places) if (is.null(labels$order)) places else labels$order[places]
 

@@ -9,20 +9,29 @@
 #' `print()`, `plot()` and [fold_ranges()] show the table as it was when the folds were made.
 #' [audit_splitter()] and [assert_no_leakage()] read it again, and judge the rows that the filters
 #' hold now. Rows later than the last one that was split are in no fold. Every other function needs
-#' folds of a table in memory. Lazy folds last as long as their connection.
+#' folds of a table in memory. Lazy folds last as long as their connection: once saved, they still
+#' print and plot, but give no rows.
 #'
 #' @section Times:
 #' `prediction_times`, `evaluation_times` and `series` name columns; compute them first with
-#' [dplyr::mutate()]. Times are dates, timestamps or whole numbers. Nanoseconds are cut to whole
-#' microseconds. Calendar spans run in the zone that the column has once collected.
+#' [dplyr::mutate()]. Times are dates, timestamps or whole numbers. Nanoseconds are rounded to
+#' microseconds, as they are once collected. Calendar spans run in the zone that the column has once
+#' collected. Filters compare a column with constants of its own type, so indexes, statistics and
+#' partitions apply.
 #'
 #' An open label ends at `'infinity'` in DuckDB and PostgreSQL. Spark and Arrow have no such time,
-#' so end it after all the data, as on 9999-12-31.
+#' so end it after all the data, as on 9999-12-31. Whole numbers end it likewise, or at `Inf`.
 #'
 #' @section What is refused:
 #' | case | way out |
 #' | --- | --- |
 #' | `groups` | collect the times and groups |
+#' | `censor`, or labels that [seem to need it][purgefold-censoring] | collect the table |
+#' | a random sample, a `head()` in a database, or a stream | [dplyr::compute()] |
+#' | Redshift, and other databases | export to Parquet |
+#' | Spark's `TIMESTAMP_NTZ` | `to_timestamp()` |
+#' | 32-bit floats past 16,777,216 | cast to integers or doubles |
+#' | a connection that reads times into another zone | the driver's default, UTC |
 #' | counted spans with `series`, where a series lacks a bar | `evaluation_times`, or durations |
 #' | a calendar span at an edge where times change places | elapsed time, such as `"24 hours"` |
 #' | `window = "refill"` on over 2,097,152 bars | another window |
@@ -42,6 +51,7 @@
 #'
 #' @name purgefold-lazy
 #' @examplesIf rlang::is_installed(c("arrow", "dplyr"))
+#' \dontshow{arrow::set_cpu_count(2)}
 #' stocks <- arrow::arrow_table(stock_panel())
 #' folds <- purged_kfold(stocks, 3, prediction_times = date, evaluation_times = label_end)
 #' folds
@@ -70,7 +80,7 @@ c.purgefold_lazy_fold <- c.purgefold_lazy_folds
 # Nothing is known of the rows of an edited fold, so it is a plain list.
 #' @export
 `[[<-.purgefold_lazy_fold` <- function(x, i, value) {
-  tables <- list(train = x$train, test = x$test)
+  tables <- as.list(x)
   tables[[i]] <- value
   tables
 }
@@ -79,7 +89,10 @@ c.purgefold_lazy_fold <- c.purgefold_lazy_folds
 `$<-.purgefold_lazy_fold` <- function(x, name, value) `[[<-.purgefold_lazy_fold`(x, name, value)
 
 #' @export
-`[.purgefold_lazy_fold` <- function(x, i) list(train = x$train, test = x$test)[i]
+`[.purgefold_lazy_fold` <- function(x, i) as.list(x)[i]
+
+#' @export
+as.list.purgefold_lazy_fold <- function(x, ...) list(train = x$train, test = x$test)
 
 #' @export
 labels.purgefold_lazy_folds <- function(object, ...) {
@@ -105,14 +118,21 @@ print.purgefold_lazy_folds <- function(x, ..., n = 10) {
   writeLines(c(
     paste0(record$design$title, ": ", count_of(length(x), "lazy fold")),
     format_fields(c(
-      describe_source(record$source, record$plan$timeline, sum(record$pieces$rows)),
-      describe_windows(record$design$spans, record$plan$timeline)
+      describe_table(record$table, record$plan$timeline, sum(record$bins$rows)),
+      describe_windows(record$design$spans, record$plan$timeline),
+      Untested = describe_lazy_untested(record)
     )),
     "",
     format_table(vctrs::data_frame(id = shown$ids, counts)),
     if (length(x) > n) paste("and", big_number(length(x) - n), "more")
   ))
   invisible(x)
+}
+
+describe_lazy_untested <- function(record) {
+  last_tested <- max(record$runs$to[record$runs$set == "test"])
+  rows <- sum(record$bins$rows[record$bins$first > last_tested])
+  if (rows > 0) paste(count_of(rows, "row"), "after the last window")
 }
 
 #' @export
@@ -125,8 +145,8 @@ print.purgefold_lazy_fold <- function(x, ...) {
 fold_stretches.purgefold_lazy_folds <- function(folds, call) {
   folds <- open_lazy_folds(folds, call)
   record <- folds$record
-  type <- record$source$start$type
-  ranges <- piece_ranges(record$runs, record$pieces, folds$numbers)
+  type <- record$table$start$type
+  ranges <- lazy_ranges(record$runs, record$bins, folds$numbers)
   vctrs::data_frame(
     id = folds$ids[ranges$fold],
     role = ranges$role,
@@ -151,16 +171,16 @@ autoplot.purgefold_lazy_folds <- function(object, ...) {
   }
   folds <- open_lazy_folds(object, call)
   record <- folds$record
-  pieces <- record$pieces
+  bins <- record$bins
   drawn <- evenly_spaced(length(folds$ids), most_drawn)
-  starts <- pieces$first[!duplicated(pieces$stretch)]
-  extent <- max(pieces$last) - starts[[1]]
-  ranges <- piece_ranges(record$runs, pieces, folds$numbers[drawn], least_gap = extent / 500)
+  starts <- bins$first[!duplicated(bins$stretch)]
+  extent <- max(bins$last) - starts[[1]]
+  ranges <- lazy_ranges(record$runs, bins, folds$numbers[drawn], least_gap = extent / 500)
 
-  # The last bar is of average length.
-  keys <- c(starts, max(pieces$last) + max(extent / max(record$plan$timeline$bars - 1, 1), 1))
-  type <- record$source$start$type
-  edges <- c(0, cumsum(pieces$rows)[!duplicated(pieces$stretch, fromLast = TRUE)])
+  # The last bar has no next one to end at, so it is drawn as wide as the average.
+  keys <- c(starts, max(bins$last) + max(extent / max(record$plan$timeline$bars - 1, 1), 1))
+  type <- record$table$start$type
+  edges <- c(0, cumsum(bins$rows)[!duplicated(bins$stretch, fromLast = TRUE)])
   times_at <- function(at) restore_times(key_times(keys[match(at, edges)], type), type)
   bands <- stack_bands(ranges, edges[ranges$from], edges[ranges$to + 1], max(edges), times_at)
   draw_bands(bands, folds$ids[drawn], length(folds$ids), record$design$title)

@@ -1,27 +1,32 @@
-# Whose bars a count steps through. A filter on times can only count the shared bars, so the table
-# has to show that those are what was asked for.
+# Whose bars a count steps through. A filter on times can count only the bars of all rows together.
+# Those are each series' own bars only if every series has every bar, so the table must show that.
 
-# `margins` is a margin request.
-check_lazy_counts <- function(sketch, horizon, margins, call) {
-  series <- sketch$source$series
+check_lazy_counts <- function(sketch, request, call) {
+  table <- sketch$table
   timeline <- sketch$timeline
-  if (is.character(series)) {
-    is_counting <- vapply(list(horizon, margins$purge, margins$embargo), is_count, NA)
-    if (any(is_counting)) {
-      check_no_holes(sketch$source, timeline$bars, call)
+  if (is.character(table$series)) {
+    if (any(vapply(request[c("horizon", "purge", "embargo")], is_count, NA))) {
+      check_no_holes(table, timeline$bars, call)
     }
-  } else if (needs_series(timeline, series, is_one_series(timeline, sum(sketch$cells$rows)))) {
-    stop_unknown_series(NULL, timeline, margins, call)
+    return(invisible())
+  }
+  # The survey has already refused numbers that are not whole.
+  is_one <- is_one_series(timeline, sum(sketch$buckets$rows), are_whole = TRUE)
+  if (needs_series(timeline, table$series, is_one)) {
+    rows <- example_rows(table$data, call)
+    starts <- read_times(rows[[table$start$name]], "prediction_times", call)
+    stop_missing_arguments(list(series = likely_series(rows, starts)), request, call)
   }
 }
 
-check_no_holes <- function(source, bars, call) {
-  key <- source$dialect$key(quote(t0), source$start)
-  found <- select_columns(source$data, c(series = source$series, t0 = source$start$name)) |>
-    dplyr::group_by(!!quote(series)) |>
-    dplyr::summarise(own = !!bquote(n_distinct(.(key), na.rm = TRUE)), .groups = "drop") |>
+check_no_holes <- function(table, bars, call) {
+  series <- rlang::set_names(table$series, paste0("series", seq_along(table$series)))
+  ids <- rlang::syms(names(series))
+  found <- select_columns(table$data, c(series, t0 = table$start$name)) |>
+    dplyr::group_by(!!!ids) |>
+    dplyr::summarise(own = !!count_bars(table)$total, .groups = "drop") |>
     dplyr::summarise(
-      unnamed = !!count_where(quote(is.na(series))),
+      unnamed = !!count_where(any_of_conditions(lapply(ids, function(id) bquote(is.na(.(id)))))),
       short = !!count_where(bquote(own < .(bars)))
     ) |>
     fetch(call)

@@ -14,22 +14,31 @@ number of folds.
 \code{print()}, \code{plot()} and \code{\link[=fold_ranges]{fold_ranges()}} show the table as it was when the folds were made.
 \code{\link[=audit_splitter]{audit_splitter()}} and \code{\link[=assert_no_leakage]{assert_no_leakage()}} read it again, and judge the rows that the filters
 hold now. Rows later than the last one that was split are in no fold. Every other function needs
-folds of a table in memory. Lazy folds last as long as their connection.
+folds of a table in memory. Lazy folds last as long as their connection: once saved, they still
+print and plot, but give no rows.
 }
 \section{Times}{
 
 \code{prediction_times}, \code{evaluation_times} and \code{series} name columns; compute them first with
-\code{\link[dplyr:mutate]{dplyr::mutate()}}. Times are dates, timestamps or whole numbers. Nanoseconds are cut to whole
-microseconds. Calendar spans run in the zone that the column has once collected.
+\code{\link[dplyr:mutate]{dplyr::mutate()}}. Times are dates, timestamps or whole numbers. Nanoseconds are rounded to
+microseconds, as they are once collected. Calendar spans run in the zone that the column has once
+collected. Filters compare a column with constants of its own type, so indexes, statistics and
+partitions apply.
 
 An open label ends at \code{'infinity'} in DuckDB and PostgreSQL. Spark and Arrow have no such time,
-so end it after all the data, as on 9999-12-31.
+so end it after all the data, as on 9999-12-31. Whole numbers end it likewise, or at \code{Inf}.
 }
 
 \section{What is refused}{
 \tabular{ll}{
    case \tab way out \cr
    \code{groups} \tab collect the times and groups \cr
+   \code{censor} \tab collect the table \cr
+   a random sample, a \code{head()} in a database, or a stream \tab \code{\link[dplyr:compute]{dplyr::compute()}} \cr
+   Redshift, and other databases \tab export to Parquet \cr
+   Spark's \code{TIMESTAMP_NTZ} \tab \code{to_timestamp()} \cr
+   32-bit floats past 16,777,216 \tab cast to integers or doubles \cr
+   a connection that reads times into another zone \tab the driver's default, UTC \cr
    counted spans with \code{series}, where a series lacks a bar \tab \code{evaluation_times}, or durations \cr
    a calendar span at an edge where times change places \tab elapsed time, such as \code{"24 hours"} \cr
    \code{window = "refill"} on over 2,097,152 bars \tab another window \cr
@@ -50,10 +59,14 @@ A table's rows have no order within a bar, and R sees only summaries away from t
 where long labels purge some rows of a stretch of time and not others, the audit's
 \code{train_block_count} is \code{NA}, and \code{\link[=fold_ranges]{fold_ranges()}} may give one range for each role in it. A
 training row that leaks also counts as breaking the embargo, if it is before the embargo's end.
+
+A data frame is asked for \code{censor} when the outcome seems to decide where its labels end, as with
+survival times. A lazy table is not asked, so collect such data before you split it.
 }
 
 \examples{
 \dontshow{if (rlang::is_installed(c("arrow", "dplyr"))) withAutoprint(\{ # examplesIf}
+\dontshow{arrow::set_cpu_count(2)}
 stocks <- arrow::arrow_table(stock_panel())
 folds <- purged_kfold(stocks, 3, prediction_times = date, evaluation_times = label_end)
 folds

@@ -754,6 +754,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_kept_blocks
+Rcpp::List cpp_kept_blocks(SEXP bins, SEXP filters);
+RcppExport SEXP _purgefold_cpp_kept_blocks(SEXP binsSEXP, SEXP filtersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type filters(filtersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kept_blocks(bins, filters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_summarise_kept
+Rcpp::List cpp_summarise_kept(SEXP bins, SEXP values, SEXP filters, int count);
+RcppExport SEXP _purgefold_cpp_summarise_kept(SEXP binsSEXP, SEXP valuesSEXP, SEXP filtersSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type filters(filtersSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_summarise_kept(bins, values, filters, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_scan
 Rcpp::List cpp_scan(SEXP labels);
 RcppExport SEXP _purgefold_cpp_scan(SEXP labelsSEXP) {
@@ -1002,6 +1026,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_uniqueness", (DL_FUNC) &_purgefold_cpp_uniqueness, 3},
     {"_purgefold_cpp_draw_sources", (DL_FUNC) &_purgefold_cpp_draw_sources, 3},
     {"_purgefold_cpp_rebuild_prices", (DL_FUNC) &_purgefold_cpp_rebuild_prices, 3},
+    {"_purgefold_cpp_kept_blocks", (DL_FUNC) &_purgefold_cpp_kept_blocks, 2},
+    {"_purgefold_cpp_summarise_kept", (DL_FUNC) &_purgefold_cpp_summarise_kept, 4},
     {"_purgefold_cpp_scan", (DL_FUNC) &_purgefold_cpp_scan, 1},
     {"_purgefold_cpp_margin_maxima", (DL_FUNC) &_purgefold_cpp_margin_maxima, 1},
     {"_purgefold_cpp_are_valid_times", (DL_FUNC) &_purgefold_cpp_are_valid_times, 2},

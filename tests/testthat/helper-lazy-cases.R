@@ -84,7 +84,7 @@ for_random_folds <- function(engine, seeds, check) {
       withr::local_seed(seed)
       is_sketched <- seed %% 4 != 0
       if (is_sketched) {
-        local_small_cells()
+        local_small_buckets()
       }
       kind <- c("datetime", "date", "number")[[seed %% 3 + 1]]
       rows <- random_rows(kind, collected_zone(engine, "America/New_York"), seed %% 2 == 0)
@@ -112,6 +112,37 @@ expect_same_rows <- function(memory, lazy, info = NULL, ...) {
     lapply(folds, function(fold) list(train = read(fold$train), test = read(fold$test)))
   }
   expect_identical(sides(lazy, lazy_ids), sides(fold_indices(memory), identity), info = info)
+}
+
+# Allows for the differences that `?"purgefold-lazy"` lists.
+expect_same_audit <- function(memory, lazy, ..., info = NULL) {
+  expected <- c(as.data.frame(audit_splitter(memory, ...)))
+  found <- c(as.data.frame(audit_splitter(lazy, ...)))
+  expected$train_block_count[is.na(found$train_block_count)] <- NA
+  expected$embargo_respected[expected$leaking_rows > 0 & !found$embargo_respected] <- FALSE
+  expect_equal(found, expected, tolerance = 1e-15, info = info)
+}
+
+# `split(data)` must give the same folds of `table` as of its rows once collected.
+expect_as_collected <- function(table, split, info = NULL) {
+  rows <- suppressWarnings(as.data.frame(dplyr::collect(table)))
+  memory <- split(rows[order(rows$id), ])
+  lazy <- split(table)
+  expect_same_rows(memory, lazy, info)
+  found <- audit_splitter(lazy)
+  expected <- audit_splitter(memory)
+  for (column in c("final_train_size", "test_size", "leaking_rows")) {
+    expect_identical(found[[column]], expected[[column]], info = info)
+  }
+}
+
+# `table` with its columns `at` and `until` cast to an SQL type.
+cast_times <- function(table, type) {
+  connection <- dbplyr::remote_con(table)
+  cast <- function(column) {
+    dplyr::sql(sprintf("CAST(%s AS %s)", DBI::dbQuoteIdentifier(connection, column), type))
+  }
+  dplyr::mutate(table, at = !!cast("at"), until = !!cast("until"))
 }
 
 daily_rows <- function(n = 40) {

@@ -6,6 +6,14 @@ skip_without_engine <- function(engine) {
   for (package in c("dplyr", "bit64", if (engine != "arrow") c("DBI", "dbplyr"), driver)) {
     skip_if_not_installed(package)
   }
+  # Its threads for input and output only wait, and with two of those its head() never returns.
+  if (engine == "arrow") {
+    arrow::set_cpu_count(2)
+  }
+}
+
+connect_duckdb <- function(file = ":memory:", read_only = FALSE, ...) {
+  DBI::dbConnect(duckdb::duckdb(file, read_only, config = list(threads = "2")), ...)
 }
 
 connect_spark <- function() {
@@ -33,7 +41,7 @@ lazy_connection <- function(engine) {
   if (is.null(connections[[engine]])) {
     connection <- switch(
       engine,
-      duckdb = DBI::dbConnect(duckdb::duckdb()),
+      duckdb = connect_duckdb(),
       postgres = DBI::dbConnect(RPostgres::Postgres(), timezone = "America/New_York"),
       spark = connect_spark()
     )
@@ -103,9 +111,9 @@ collected_zone <- function(engine, zone) {
 lazy_ids <- function(table) sort(dplyr::pull(dplyr::collect(dplyr::select(table, "id"))))
 
 # So few that a table of a hundred rows is sketched as a large one is.
-local_small_cells <- function(frame = parent.frame()) {
+local_small_buckets <- function(frame = parent.frame()) {
   local_mocked_bindings(
-    cell_limits = function() list(coarse = 4, exact = 12, held = 1e4),
+    bucket_limits = function() list(coarse = 4, exact = 12, held = 1e4),
     .env = frame
   )
 }

@@ -1,4 +1,4 @@
-audit_frame <- function(folds, ...) c(as.data.frame(audit_splitter(folds, ...)))
+skip_on_cran()
 
 for (engine in lazy_engines()) {
   test_that(paste("lazy folds are audited and ranged as folds in memory are:", engine), {
@@ -7,11 +7,7 @@ for (engine in lazy_engines()) {
       100 + seq_len(case_count(engine)),
       function(memory, lazy, info, is_exact) {
         stricter <- pick(list(), list(purge = 5), list(embargo = 7), list(horizon = 9))
-        expected <- rlang::exec(audit_frame, memory, !!!stricter)
-        found <- rlang::exec(audit_frame, lazy, !!!stricter)
-        expected$train_block_count[is.na(found$train_block_count)] <- NA
-        expected$embargo_respected[expected$leaking_rows > 0 & !found$embargo_respected] <- FALSE
-        expect_equal(found, expected, tolerance = 1e-15, info = info)
+        rlang::exec(expect_same_audit, memory, lazy, !!!stricter, info = info)
 
         totals <- function(ranges) tapply(ranges$rows, ranges[c("id", "role")], sum)
         read <- if (is_exact) identity else totals

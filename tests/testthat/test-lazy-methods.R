@@ -1,5 +1,6 @@
+skip_without_engine("arrow")
+
 lazy_stocks <- function(data = arrow::arrow_table(stock_panel())) {
-  skip_without_engine("arrow")
   combinatorial_purged_cv(
     data,
     4,
@@ -42,5 +43,25 @@ test_that("functions that need row numbers refuse lazy folds, with the way out",
   for (use in list(fold_indices, find_leaks, as_xgboost_folds, purge_folds)) {
     expect_refused(use(folds), "collect")
     expect_refused(use(folds[[1]]), "collect")
+  }
+})
+
+test_that("a walk says how many rows it leaves untested", {
+  table <- arrow_rows(daily_rows(40))
+  walk <- function(test) walk_forward(table, 20, test, purge = 0, prediction_times = at)
+  expect_output(print(walk(7)), "Untested: +6 rows after the last window")
+  expect_no_match(utils::capture.output(print(walk(10))), "Untested")
+})
+
+test_that("saved folds show what they were, and refuse to give rows", {
+  made <- kfold_of(arrow_rows(daily_rows()))
+  expect_identical(lazy_ids(made[[1]]$test), 1:14)
+  saved <- list(unserialize(serialize(made, NULL)), readRDS(test_path("fixtures/lazy-0.2.0.rds")))
+  for (folds in saved) {
+    expect_identical(utils::capture.output(print(folds)), utils::capture.output(print(made)))
+    expect_identical(fold_ranges(folds), fold_ranges(made))
+    expect_refused(folds[[1]]$test, "lost their connection")
+    expect_refused(folds[[2]][["train"]], "lost their connection")
+    expect_refused(audit_splitter(folds), "lost their connection")
   }
 })
