@@ -48,7 +48,8 @@
 #' @param groups Each row's group, given like `prediction_times`.
 #' @param outcome Each row's outcome, given like `prediction_times`: numbers, classes or a `Surv`.
 #'   An event is `TRUE`, 1, an uncensored time, or else the rarest class. `NA` is skipped.
-#' @param features The result of [audit_features()] for the code that made the folds' data.
+#' @param features The result of [audit_features()] for the code that made the folds' data. The
+#'   folds must be of data in memory.
 #' @returns `audit_splitter()` returns a data frame that prints its verdict first, also in
 #'   R Markdown.
 #'

@@ -34,9 +34,8 @@
 #' dropped. Columns that look back up to 20 bars are also tried at every bar. Rare signals, and
 #' windows that are hard to measure, take more runs, up to `runs`.
 #'
-#' If `runs` is too few, the leaks that were found still stand, the columns that needed more get no
-#' verdict, and the print says so. Each run above 100 tries every bar of columns that look back one
-#' bar further.
+#' If `runs` is too few, the leaks that were found still stand, but no predictor passes, and the
+#' print says so. Each run above 100 tries every bar of columns that look back one bar further.
 #'
 #' @section What it cannot see:
 #' * **Figures revised in place**, whose earlier versions are not in the data, and rows whose
@@ -181,7 +180,7 @@ new_feature_audit <- function(judged, state) {
     type = state$axis$type,
     tables = if (state$is_list) names(timed),
     fixed = setdiff(names(state$tables), names(timed)),
-    is_coarse = judged$is_coarse,
+    is_coarse = state$refused > 0,
     timed = judged$timed,
     labels = probed_labels(state)
   )

@@ -126,7 +126,7 @@ made_keys <- function(state, made, is_plain) {
   if (!can_place(naming, made)) {
     return(NULL)
   }
-  if (!vctrs::vec_duplicate_any(plain_frame(made, keys))) {
+  if (are_distinct(made, keys)) {
     return(keys)
   }
   # A key is not judged. Where only a few rows are tied, a leaking predictor could separate them by

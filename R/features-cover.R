@@ -61,7 +61,7 @@ feature_checks <- function(sets, features, call) {
   tone <- c("bad", "open", "good")[c(FALSE, NA, TRUE) %in% c(features$leakage_free, TRUE)][[1]]
   verdict <- paste(c(features_verdict(features), feature_findings(features, 3)), collapse = " ")
   vctrs::vec_rbind(
-    feature_check("Predictors", tone, verdict, features_verdict(features)[[1]]),
+    feature_check("Predictors", tone, verdict, paste(features_verdict(features), collapse = " ")),
     feature_cover(sets, features, call)
   )
 }

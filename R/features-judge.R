@@ -1,7 +1,6 @@
 # The order of an audit's probes, and from those a verdict on each made column.
 
-# Returns the audit's `rows`, the names of the columns whose window is `timed` and no count of bars,
-# and whether the runs ran out.
+# Returns the audit's `rows`, and the names of the columns whose window is `timed`, not counted.
 judge_features <- function(state) {
   columns <- state$columns
   state$tables[] <- lapply(state$tables, function(table) {
@@ -28,15 +27,15 @@ judge_features <- function(state) {
     measure("ahead", is_wanted & has_moved(state, "ahead"), columns$is_outcome)
   }
   measure_ahead(columns$is_outcome)
-  is_swept <- sweep_every_bar(state)
   targets <- find_targets(state)
   is_unserved <- probe_targets(state, targets, enough = 0)
+  swept <- sweep_every_bar(state)
   is_sound <- is_open(state) | columns$is_outcome
   measure("back", TRUE, is_sound & is_longest_back(state, is_sound))
   measure_ahead(TRUE)
-  is_searched <- search_further(state, targets, is_swept)
-  is_swept[is.na(is_swept)] <- is_searched
-  is_short <- is_short | (is_open(state) & (is_unserved | !is_swept))
+  search_further(state, targets, swept)
+  # No column passes on less of a search than a larger budget would have made.
+  is_short <- is_short | (is_open(state) & (is_unserved | state$refused > 0))
   measure_ahead(TRUE)
   selection <- selection_leak(state) %||% sources$selection
 
@@ -46,8 +45,9 @@ judge_features <- function(state) {
       "differs between runs on the same data, even from the same random seed"
     ),
     reason_if(vapply(state$made[columns$name], is_empty_column, NA), "has no values"),
-    reason_if(is_short, "was not probed in full, as `runs` ran out; raise it"),
+    reason_if(is_short & state$refused > 0, "showed no leak before `runs` ran out; raise that"),
     failure_reason(state),
+    reason_if(is_short, "could not be compared at the rows where a rare leak would show"),
     sources$doubt
   )
   looks_ahead <- has_moved(state, "ahead") & columns$is_repeatable
@@ -75,7 +75,7 @@ judge_features <- function(state) {
     finding = and(finding, selection)
   )
   timed <- columns$name[rowSums(kinds == "time", na.rm = TRUE) > 0]
-  list(rows = rows, timed = timed, is_coarse = any(is_short))
+  list(rows = rows, timed = timed)
 }
 
 selection_name <- "(rows)"

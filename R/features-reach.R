@@ -28,16 +28,8 @@ reach_of <- function(state, direction, j) {
   beyond <- seen$bars + bars_to_next(state, seen$row, direction)
   agrees <- is.finite(beyond) & beyond > bars
   is_window <- length(unique(places$own[agrees] - axis$first[places$series[agrees]])) > 1
-  at <- state$places$bar[seen$time_row]
-  gap <- abs(
-    c(NA, axis$clock[axis$made])[match(at, axis$made) + 1L - sign_of(direction)] - axis$clock[at]
-  )
-  is_inner <- is.finite(bars_to_next(state, seen$time_row, direction))
-  # Events are uneven, so times need only nearly agree, but at cuts that are well apart.
-  close <- which(is_inner & seen$time + gap > 0.9 * time)
   edges <- vapply(probes, `[[`, 1L, "edge")
-  spread <- function(bars) if (length(close) > 0) diff(range(axis$clock[bars[close]])) else 0
-  is_timed <- time < max(axis$clock) / 2 && min(spread(at), spread(edges)) > time / 4
+  is_timed <- agree_in_time(state, direction, seen, edges)
 
   # The whole sample is reached by a cut near one end, from a row at the other.
   series <- places$series[[best]]
@@ -64,6 +56,20 @@ reach_of <- function(state, direction, j) {
     beyond = if (is_window) min(beyond[agrees]) else Inf,
     is_unbounded = (share > 0.85 && bars > 30) || (is_far && !is_window && !is_timed)
   )
+}
+
+# Whether the probes that were `seen` to move a column show one length of time. Events are uneven,
+# so their times need only nearly agree, but at rows and at `edges` that are well apart.
+agree_in_time <- function(state, direction, seen, edges) {
+  clock <- state$axis$clock
+  made <- state$axis$made
+  time <- max(seen$time)
+  bars <- state$places$bar[seen$time_row]
+  to_next <- abs(c(NA, clock[made])[match(bars, made) + 1L - sign_of(direction)] - clock[bars])
+  is_inner <- is.finite(bars_to_next(state, seen$time_row, direction))
+  close <- which(is_inner & seen$time + to_next > 0.9 * time)
+  are_apart <- function(bars) diff(range(clock[bars[close]])) > time / 4
+  length(close) > 0 && time < max(clock) / 2 && are_apart(bars) && are_apart(edges)
 }
 
 # Probes until column `j` is measured. Returns "all" for one that reaches through the whole sample,
@@ -97,6 +103,7 @@ measure_reach <- function(state, direction, j, is_longest) {
   measure_time(state, direction, j, kinds, is_longest)
 }
 
+# The second half of `measure_reach()`, for a column whose bars are known.
 measure_time <- function(state, direction, j, kinds, is_longest) {
   axis <- state$axis
   reach <- reach_of(state, direction, j)
@@ -189,6 +196,11 @@ follow_bars <- function(state, direction, j, row, kinds) {
 holds_count <- function(state, direction, j, kinds) {
   axis <- state$axis
   reach <- reach_of(state, direction, j)
+  is_regular <- length(axis$own_bars) == length(axis$first) * length(axis$clock) &&
+    diff(range(diff(axis$clock))) == 0
+  if (is_regular) {
+    return(TRUE)
+  }
   steps <- as.integer(reach$bars) * sign_of(direction)
   own <- axis$made_own
   ends <- own + steps
@@ -207,8 +219,8 @@ holds_count <- function(state, direction, j, kinds) {
     )
 }
 
-# Looks for the window's length in whole units of time, from the made rows at `bars`. Events are moved
-# to just that far from one. Other rows stay, so the cut is put where one of them is that far away.
+# Looks for the window's length in whole units of time, from the made rows at `bars`. Events are
+# moved to just that far from one. Other rows stay, so the cut goes where one of them is that far.
 follow_time <- function(state, direction, j, kinds, bars) {
   axis <- state$axis
   reach <- reach_of(state, direction, j)

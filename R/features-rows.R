@@ -69,7 +69,7 @@ has_yet_to_begin <- function(state, rows, probe) {
   })
   !series_in(state$naming, rows$keys) %in% unlist(begun) &
     !all(vapply(begun, is.null, NA)) &
-    rows$bar %in% state$places$bar[-c(probe$lost, max_rows)]
+    rows$bar %in% replace(state$places$bar, probe$lost, NA)
 }
 
 # The `bars` and the `time` before the end of the data in which rows may lack a label.

@@ -9,33 +9,24 @@ is_open <- function(state) !has_moved(state, "ahead") & state$columns$is_repeata
 # The period of a sweep that each column needs: its look-back, an altered bar, and a row to judge.
 sweep_periods <- function(state) apply(seen_in(state, "back"), 1, max, 0, na.rm = TRUE) + 2
 
-# Tries every bar for the columns that look back only a little, as far as the runs allow. For each
-# column: TRUE if that was done, FALSE if the runs were too few, and NA if it looks back too far.
+# Tries every bar for the columns that look back only a little. Returns the period that it took.
 sweep_every_bar <- function(state) {
-  periods <- sweep_periods(state)
+  periods <- sweep_periods(state)[is_open(state)]
   longest <- min(usual_runs(state) - 18, length(state$axis$made) %/% 3)
-  is_short <- periods <= longest
-  period <- max(periods[is_short & is_open(state) & periods < state$budget - state$runs], 0)
-  # A longer period also shows leaks of more than one bar, in the column that looks furthest back.
-  period <- min(period + 2 * (period > 0), longest, max(state$budget - state$runs - 1, period))
-  refused <- state$refused
+  # Two bars more also show leaks of several bars, in the column that looks furthest back.
+  period <- min(max(periods[periods <= longest] + 2, 0), longest)
   sweep_bars(state, period, seq_len(period))
-  replace(periods <= period & state$refused == refused, !is_short, NA)
+  period
 }
 
-# Spends the rest of the usual runs: half on some bars of the columns that were not swept, and half
-# on the `targets`. Returns whether the budget allowed that.
-search_further <- function(state, targets, is_swept) {
-  refused <- state$refused
-  periods <- sweep_periods(state)
-  period <- max(
-    periods[is_open(state) & is.na(is_swept) & periods <= length(state$axis$made) / 3],
-    0
-  )
+# Spends the rest of the usual runs: half on some bars of the columns that need a longer period than
+# was `swept`, and half on the `targets`.
+search_further <- function(state, targets, swept) {
+  periods <- sweep_periods(state)[is_open(state)]
+  period <- max(periods[periods <= length(state$axis$made) / 3], 0)
   spare <- max(usual_runs(state) - state$runs, 0)
-  sweep_bars(state, period, if (period > 0) evenly_spaced(period - 1, ceiling(spare / 2)))
+  sweep_bars(state, period, if (period > swept) evenly_spaced(period - 1, ceiling(spare / 2)))
   probe_targets(state, targets, usual_runs(state))
-  state$refused == refused
 }
 
 # One cut a run cannot visit every bar. But a column that looks back only so far has forgotten an
@@ -82,11 +73,11 @@ sweep_bars <- function(state, period, phases) {
 bars_since <- function(state, cuts, ends) {
   axis <- state$axis
   ends <- c(0L, ends)[findInterval(cuts, ends) + 1L]
-  series <- rep(seq_along(axis$first), each = length(cuts))
-  from <- own_bar(axis, ends, series)
-  sizes <- own_bar(axis, cuts, series) - from
+  series <- rep(seq_along(axis$first), each = 2 * length(cuts))
+  edges <- matrix(own_bar(axis, c(rbind(ends, cuts)), series), 2)
+  sizes <- edges[2, ] - edges[1, ]
   since <- integer(length(axis$own_bars))
-  since[sequence(sizes, from + 1L)] <- sequence(sizes)
+  since[sequence(sizes, edges[1, ] + 1L)] <- sequence(sizes)
   since[state$places$own]
 }
 

@@ -17,8 +17,13 @@ find_lookups <- function(state) {
     if (NROW(result) == 0) {
       next
     }
-    rows <- find_rows(state, result)
-    if (row_tag %in% state$keys || all(is.na(rows))) {
+    times <- plain_frame(result, state$naming$time_columns)
+    is_shifted <- anyNA(match_by(
+      some_values(state$made, 1),
+      vctrs::vec_unique(times),
+      names(times)
+    ))
+    if (row_tag %in% state$keys || is_shifted) {
       is_emptied <- function(name, varies) {
         x <- .subset2(result, name)
         is.null(x) || is_empty_column(x) || (varies && !has_more(x, n_series))
@@ -26,6 +31,7 @@ find_lookups <- function(state) {
       return(as.logical(Map(is_emptied, names, varies)))
     }
     # `make` has its own list of times, so what moved now is made from those of the data.
+    rows <- find_rows(state, result)
     is_unmoved <- is_unmoved & lengths(moved_columns(state, result, rows, rows)) == 0
     break
   }
@@ -45,15 +51,11 @@ moved_columns <- function(state, result, rows, scores) {
 
 # The tables with `replacements` in the rows known after the bar `cut`, and in all of a fixed table.
 replaced_after <- function(state, replacements, cut, kind) {
-  replace <- function(table, replacements) {
-    changed_frame(
-      table,
-      replacements,
-      which((table[["bar"]] %||% (Inf * table$series)) > cut),
-      kind
-    )
+  change <- function(table, replacements) {
+    rows <- if (is.null(table$times)) seq_len(nrow(table$frame)) else which(table$bar > cut)
+    changed_frame(table, replacements, rows, kind)
   }
-  try_make(state, Map(replace, state$tables, replacements), kind)
+  try_make(state, Map(change, state$tables, replacements), kind)
 }
 
 # The greatest of the `scores` among each column's rows that move with those replacements.
@@ -70,7 +72,7 @@ moves_with <- function(state, replacements, cut, scores, kinds = c("high", "low"
 }
 
 middle_bar <- function(state) {
-  sort(some_values(state$places$bar))[[ceiling(min(nrow(state$places), 2000) / 2)]]
+  stats::quantile(some_values(state$places$bar), 0.5, names = FALSE, type = 1)
 }
 
 # For the `replacements` of outcomes that come with the data: 2 for a column that reads that of its

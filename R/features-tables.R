@@ -25,7 +25,8 @@ read_tables <- function(data, known_at, call) {
       call = call
     )
   }
-  if (!is.null(known_at) && !(is.character(known_at) && rlang::is_dictionaryish(known_at))) {
+  is_named <- is.character(known_at) && length(known_at) > 0 && rlang::is_dictionaryish(known_at)
+  if (!is.null(known_at) && !is_named) {
     stop_input(
       "{.arg known_at} must name a column for each table, not {describe(known_at)}.",
       i = known_at_hint,
@@ -89,11 +90,22 @@ like_original <- function(frame, original) {
 
 timed_tables <- function(state) Filter(function(table) !is.null(table$times), state$tables)
 
+# Whether the columns `keys`, of which the first is a time, tell a frame's rows apart. Within series
+# that come one after another, rising times show that without hashing.
+are_distinct <- function(frame, keys) {
+  times <- unclass(frame[[keys[[1]]]])
+  series <- value_runs(plain_frame(frame, keys[-1]))
+  is_sorted <- is.numeric(times) &&
+    !anyNA(times) &&
+    !anyDuplicated(series$ids) &&
+    all(which(times[-1] <= times[-length(times)]) %in% cumsum(series$sizes))
+  is_sorted || !vctrs::vec_duplicate_any(plain_frame(frame, keys))
+}
+
 # Adds the discrete column with the fewest values that makes the `keys` of a frame's rows distinct.
 # NULL if none of the `candidates` does.
 distinct_keys <- function(frame, keys, candidates) {
-  are_distinct <- function(keys) !vctrs::vec_duplicate_any(plain_frame(frame, keys))
-  if (are_distinct(keys)) {
+  if (are_distinct(frame, keys)) {
     return(keys)
   }
   is_key <- function(x) is_discrete(x) || inherits(x, time_classes)
@@ -101,5 +113,5 @@ distinct_keys <- function(frame, keys, candidates) {
   counts <- vapply(others, vctrs::vec_unique_count, 1L)
   ranked <- order(vapply(others, is.numeric, NA), counts)
   ranked <- names(others)[ranked[counts[ranked] <= nrow(frame) * 0.9]]
-  Find(are_distinct, lapply(ranked, function(name) c(keys, name)))
+  Find(function(keys) are_distinct(frame, keys), lapply(ranked, function(name) c(keys, name)))
 }

@@ -8,7 +8,7 @@ worst_leaks <- function(sets, audit, call, most = 10) {
   worst_in <- function(fold, most) fold_worst_leaks(slice_sets(sets, fold)[[1]], most, call)
   rank <- function(leaks) utils::head(order(leaks$rank, -leaks$overlap), most)
   if (length(faulty) > most) {
-    # A fold whose worst leak is not among the worst has none that is.
+    # Only the folds with the worst single leaks can supply a line, so the others are not listed.
     firsts <- map_with_progress(faulty, function(fold) worst_in(fold, 1), "Ranking leaks")
     faulty <- faulty[sort(rank(bind_set_tables(firsts, call)))]
   }
@@ -59,7 +59,7 @@ fold_worst_leaks <- function(set, most, call) {
   )
 }
 
-# Negative for labels that are apart.
+# The time that two labels share. It is negative for labels that are apart.
 shared_time <- function(a, b) pmin(a$end, b$end) - pmax(a$start, b$start)
 
 # The places of the `most` training rows with the longest overlap, and of the test rows that give
@@ -81,7 +81,8 @@ longest_overlaps <- function(train, test, most) {
   found
 }
 
-# Of the labels that start no later than another, the one that ends last shares the most with it.
+# The row of `later` and the row of `earlier` that share the most time, among the pairs in which
+# `earlier` starts no later. For each row of `later`, that is the one of those that ends last.
 best_pair <- function(later, earlier) {
   ends <- cummax(earlier$end)
   before <- findInterval(later$start, earlier$start)

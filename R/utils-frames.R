@@ -1,4 +1,5 @@
-# A frame that shares no memory with `data`, since `make` may edit it in place.
+# A copy of `data` with some columns `replaced`. It shares no memory with `data`, since the user's
+# code may edit it in place.
 copy_frame <- function(data, replaced = list()) {
   columns <- lapply(seq_along(data), function(j) {
     replaced[[names(data)[[j]]]] %||% rlang::duplicate(.subset2(data, j))
@@ -8,6 +9,8 @@ copy_frame <- function(data, replaced = list()) {
   ready_frame(columns)
 }
 
+# A data.table that was built or sliced outside data.table needs room for new columns, and its old
+# index no longer holds.
 ready_frame <- function(frame) {
   if (!inherits(frame, "data.table")) {
     return(frame)
@@ -16,4 +19,5 @@ ready_frame <- function(frame) {
   data.table::setalloccol(frame)
 }
 
+# Some columns as a bare data frame, which avoids the methods of the frame's own class.
 plain_frame <- function(frame, names) vctrs::new_data_frame(.subset(frame, names), n = nrow(frame))

@@ -31,6 +31,13 @@ cases <- list(
 )
 
 table_head("`make`, adding 20 columns", "rows", "runs", "in `make`", "whole audit", "our own work")
+# A small audit first, so that loading packages is not timed.
+invisible(audit_features(
+  feature_panel(500, 5),
+  cases[[1]],
+  prediction_times = date,
+  series = asset
+))
 panel <- feature_panel(1e6)
 for (name in grep(c(args[-1], "")[[1]], names(cases), value = TRUE)) {
   runs <- inside <- 0

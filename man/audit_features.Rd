@@ -111,9 +111,8 @@ data: just after the rows where a signal fires, a gap is filled, a figure comes 
 dropped. Columns that look back up to 20 bars are also tried at every bar. Rare signals, and
 windows that are hard to measure, take more runs, up to \code{runs}.
 
-If \code{runs} is too few, the leaks that were found still stand, the columns that needed more get no
-verdict, and the print says so. Each run above 100 tries every bar of columns that look back one
-bar further.
+If \code{runs} is too few, the leaks that were found still stand, but no predictor passes, and the
+print says so. Each run above 100 tries every bar of columns that look back one bar further.
 }
 
 \section{What it cannot see}{

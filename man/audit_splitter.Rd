@@ -73,7 +73,8 @@ it at the test rows, so that it runs alongside the purge.}
 \item{outcome}{Each row's outcome, given like \code{prediction_times}: numbers, classes or a \code{Surv}.
 An event is \code{TRUE}, 1, an uncensored time, or else the rarest class. \code{NA} is skipped.}
 
-\item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the code that made the folds' data.}
+\item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the code that made the folds' data. The
+folds must be of data in memory.}
 }
 \value{
 \code{audit_splitter()} returns a data frame that prints its verdict first, also in

@@ -47,6 +47,7 @@ Rcpp::IntegerVector moved_rows(const Vector& before, const Vector& after, View<R
                        "a row number is out of range");
     const auto* const old_values = before.begin() + (stretch.before - 1);
     const auto* const new_values = after.begin() + (stretch.after - 1);
+    if (std::memcmp(old_values, new_values, stretch.size * sizeof(*old_values)) == 0) continue;
     for (Row row = 0; row < stretch.size; ++row) {
       if (has_moved(as_number(old_values[row]), as_number(new_values[row]), tolerance)) {
         moved.push_back(stretch.before + row);

@@ -11,6 +11,7 @@ expect_reach <- function(audit, ...) {
 }
 
 test_that("any fixed window is measured exactly, with or without na.omit()", {
+  skip_on_cran()
   skip_without("zoo")
   data <- untidy_stocks(150)[1:3]
   set.seed(1)
@@ -59,6 +60,7 @@ test_that("na.omit() hides neither a value's leak nor a time's", {
 })
 
 test_that("a signal that fires on one row is found, and followed to its true distance", {
+  skip_on_cran()
   for (then in c(identity, stats::na.omit)) {
     for (row in c(7, 333, 790)) {
       data <- transform(
@@ -113,6 +115,7 @@ test_that("rows that fill a hole are judged too", {
 })
 
 test_that("rows that the future selects are reported, but not those that lack a label", {
+  skip_on_cran()
   data <- untidy_stocks(200)
   keeping <- function(...) {
     keep <- function(data) dplyr::filter(data, ..., .by = asset)
@@ -131,6 +134,7 @@ test_that("rows that the future selects are reported, but not those that lack a 
 })
 
 test_that("random numbers are no leak and hide none, and the seed is left alone", {
+  skip_on_cran()
   make <- by_asset(noise = stats::rnorm(dplyr::n()), noisy = lead(close, 2) + noise)
   seeded <- function(data) withr::with_seed(5, make(data))
   for (code in c(make, seeded)) {
@@ -160,6 +164,7 @@ test_that("code that edits its argument in place leaves the caller's data alone"
 })
 
 test_that("rows are traced without a series, by row number, and through converted times", {
+  skip_on_cran()
   make <- by_asset(peek = lead(close, 2), past = lag(close, 3))
   expected <- list(peek = c(2, 0), past = c(0, 3))
   check <- function(audit) do.call(expect_reach, c(list(audit[audit$column != "date", ]), expected))
@@ -186,6 +191,7 @@ test_that("the calendar in the raw data raises no false alarm", {
 })
 
 test_that("short series of visits are measured", {
+  skip_on_cran()
   set.seed(1)
   visits <- data.frame(asset = rep(1:80, sample(2:7, 80, TRUE)))
   visits$date <- days(sample(2000, nrow(visits)))
@@ -195,6 +201,7 @@ test_that("short series of visits are measured", {
 })
 
 test_that("dropping each last visit for its label does not hide a filter on the number of visits", {
+  skip_on_cran()
   skip_without("survival")
   visits <- with(survival::pbcseq, data.frame(asset = id, date = day, close = bili)[id <= 80, ])
   keeping <- function(least) {
@@ -206,6 +213,7 @@ test_that("dropping each last visit for its label does not hide a filter on the 
 })
 
 test_that("the window of a signal that seldom fires is measured in full", {
+  skip_on_cran()
   skip_without("zoo")
   make <- by_asset(breakout = close > lag(zoo::rollapplyr(close, 30, max, partial = TRUE)) + 10)
   expect_reach(audit_stocks(raw, make), breakout = c(0, 30))
@@ -270,6 +278,7 @@ test_that("a failure on the few rows of an early cut is printed, and other probe
 })
 
 test_that("make runs at most 100 times, and what that leaves unprobed does not pass", {
+  skip_on_cran()
   data <- data.frame(date = 1:2000, asset = "a", close = sin(1:2000))
   runs <- 0
   make <- function(data) {
@@ -284,6 +293,7 @@ test_that("make runs at most 100 times, and what that leaves unprobed does not p
 })
 
 test_that("a usual audit takes at most 40 runs, and fewer give no false pass", {
+  skip_on_cran()
   data <- raw_stocks(600)[1:3]
   day <- unique(data$date)[[347]]
   runs <- 0
@@ -306,11 +316,10 @@ test_that("a usual audit takes at most 40 runs, and fewer give no false pass", {
     runs <- 0
     audit <- audit_stocks(data, make, outcome = label, runs = budget)
     expect_lte(runs, budget)
-    expect_false(any(audit$leakage_free[5:6] %in% TRUE))
+    expect_false(any(audit$leakage_free[-1] %in% TRUE))
     expect_output(print(audit), "Leakage in.*No verdict on.*Coarse: +`runs` ran out")
   }
   expect_equal(audit$looks_ahead[1:2], c(10, 0))
-  expect_true(audit$leakage_free[[2]])
 })
 
 test_that("outcomes are bare or quoted, and a series may take two columns", {
@@ -323,6 +332,7 @@ test_that("outcomes are bare or quoted, and a series may take two columns", {
 })
 
 test_that("a rank among the series that go on is a leak, but not one among all", {
+  skip_on_cran()
   data <- untidy_stocks(200)[1:3]
   ranked <- function(data) dplyr::mutate(data, rank = rank(close), .by = date)
   labelled <- by_asset(y = lead(close, 5), then = stats::na.omit)
