@@ -8,7 +8,8 @@
 #' Smoothed or overlapping returns hold less evidence than their number suggests. So the ratio's
 #' variance is estimated from the slowest waves in the series, by equal-weighted cosines: fewer
 #' the longer the series remembers, and at most 100. Their number is the degrees of freedom of a
-#' t distribution. `vignette("comparing")` has the error rates.
+#' t distribution. The variance is raised further if the series shows long memory or a season that
+#' drifts. `vignette("comparing")` has the error rates.
 #'
 #' Prices, and returns whose autocorrelation is clearly above 0.5, bring a warning: the ratio of
 #' such a series is not that of a strategy, whatever its error.

@@ -42,7 +42,9 @@ correlation_terms <- function(frame) {
   x <- standardise(frame$.pred)
   y <- standardise(frame$.truth)
   r <- sum(frame$.weight * x * y)
-  r + x * y - r / 2 * (x^2 + y^2)
+  # The influence of the two spreads matters for a strong correlation. For a weak one it mostly
+  # hides the few stretches that made it by luck, so it is phased in.
+  x * y - min((r / 0.3)^2, 1) * r / 2 * (x^2 + y^2 - 2)
 }
 
 # A bar's terms average to its rank correlation. Where several folds test a bar, each one's

@@ -177,7 +177,7 @@ panel_study <- function(metric) {
   suppressWarnings(compare_models(forecasts, metric = metric, benchmark = 0))
 }
 for (metric in c("rank_ic", "rsq")) {
-  report(paste(metric, "of momentum in 20 assets, walk"), 0.1, 1000, function() panel_study(metric))
+  report(paste(metric, "of momentum in 20 assets, walk"), 0.08, 1000, function() panel_study(metric))
 }
 
 # These have no bound. They show where an error bar on saved predictions stops working: a predictor

@@ -83,6 +83,15 @@ test_that("rank_ic is the mean of the bars' rank correlations", {
   expect_input_error(compare_models(one, metric = "rank_ic"), "several series")
 })
 
+test_that("the interval of a strong rsq is close to Fisher's", {
+  rows <- signal_data(2000)
+  read <- as_predictions(rows, y, x, prediction_times = day, horizon = 1)
+  found <- compared(read, metric = "rsq")
+  expected <- cor.test(rows$x, rows$y)
+  expect_equal(found$estimate, unname(expected$estimate^2))
+  expect_equal(found$upper - found$lower, diff(expected$conf.int^2), tolerance = 0.15)
+})
+
 test_that("classes and probabilities are read by their names, or else by the levels", {
   rows <- signal_data(100)
   rows$prob.yes <- plogis(2 * rows$x - 1)
