@@ -4,6 +4,9 @@ describe_outcome <- function(outcome) {
   if (is.null(outcome$event)) {
     return(paste("the mean of", quoted_names(outcome$source)))
   }
+  if (outcome$is_survival) {
+    return(paste("an event is a row whose", quoted_names(outcome$source), "is not censored"))
+  }
   paste("an event is a row where", quoted_names(outcome$source), "is", shorten(outcome$event))
 }
 

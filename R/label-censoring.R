@@ -37,9 +37,10 @@ censor_columns <- function(quosure, data, call) {
   if (!is.data.frame(data)) {
     stop_censored_rows(call)
   }
+  unknown <- if (identical(value, NA)) setdiff(all.vars(code), names(data))
   stop_input(
-    "{.arg censor} must name one or two columns of the data, not
-     {.code {rlang::as_label(quosure)}}.",
+    "{.arg censor} must name one or two columns of the data.",
+    x = if (length(unknown) > 0) "There is no column {.field {unknown}}.",
     i = "Give a right-censored {.cls Surv} column, {.code c(time, status)} or {.code FALSE}.",
     call = call
   )

@@ -15,6 +15,7 @@
 #' @param features The result of [audit_features()] for the same data. The page then judges the
 #'   predictors too, and says whether the folds keep the horizon and embargo that it measured. Other
 #'   columns of the folds' data, such as those added later, are listed as not judged.
+#' @param placebo `NULL`, or the result of [placebo_test()] for the same study, to show on the page.
 #' @returns `file`, invisibly.
 #' @family audits
 #' @export
@@ -34,6 +35,7 @@ audit_report <- function(
   ...,
   title = "Leakage audit",
   features = NULL,
+  placebo = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
@@ -49,6 +51,7 @@ audit_report <- function(
   check_given(c("folds", "file"), call)
   check_report_arguments(file, title, call)
   check_feature_audit(features, call)
+  check_placebo_argument(placebo, call)
   request <- request_from_arguments(call, data)
   sets <- read_labelled_folds(folds, request, call, outcome = enquo(outcome))
   audit <- audit_sets(sets, call)
@@ -71,6 +74,7 @@ audit_report <- function(
       html_fields(c(Folds = sets[[1]]$provenance$title %||% "Made elsewhere", settings))
     ),
     if (!is.null(features)) features_section(features, cover),
+    placebo_section(placebo),
     leaks_section(worst_leaks(sets, audit, call)),
     folds_sections(sets, audit, call),
     html_section("Terms", html_fields(report_terms))

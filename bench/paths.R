@@ -152,8 +152,7 @@ table_head("rebalancing", "`path_returns()`", "`Return.portfolio()`", "from the 
 for (every in c("daily", "monthly")) {
   own <- if (every == "daily") paths else month_starts
   inputs <- wide_inputs(own)
-  earned <- ours(own, hold = "next")$
-  return
+  earned <- ours(own, hold = "next")[["return"]]
   stopifnot(all.equal(earned, as.double(theirs(inputs))[seq_along(earned)]))
   taken <- cpu_seconds(function() ours(own, hold = "next"), 30)
   peers <- c(

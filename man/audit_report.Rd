@@ -11,6 +11,7 @@ audit_report(
   ...,
   title = "Leakage audit",
   features = NULL,
+  placebo = NULL,
   prediction_times = NULL,
   evaluation_times = NULL,
   horizon = NULL,
@@ -41,6 +42,8 @@ it. For an mlr3 resampling, the task: without it, row ids are taken for row numb
 \item{features}{The result of \code{\link[=audit_features]{audit_features()}} for the same data. The page then judges the
 predictors too, and says whether the folds keep the horizon and embargo that it measured. Other
 columns of the folds' data, such as those added later, are listed as not judged.}
+
+\item{placebo}{\code{NULL}, or the result of \code{\link[=placebo_test]{placebo_test()}} for the same study, to show on the page.}
 
 \item{prediction_times}{When each row's prediction is made: a vector of
 \link[=purgefold-rules]{times}, or for a data frame also a bare column, its name or an expression of

@@ -33,7 +33,7 @@ so end it after all the data, as on 9999-12-31. Whole numbers end it likewise, o
 \tabular{ll}{
    case \tab way out \cr
    \code{groups} \tab collect the times and groups \cr
-   \code{censor} \tab collect the table \cr
+   \code{censor}, or labels that \link[=purgefold-censoring]{seem to need it} \tab collect the table \cr
    a random sample, a \code{head()} in a database, or a stream \tab \code{\link[dplyr:compute]{dplyr::compute()}} \cr
    Redshift, and other databases \tab export to Parquet \cr
    Spark's \code{TIMESTAMP_NTZ} \tab \code{to_timestamp()} \cr
@@ -59,9 +59,6 @@ A table's rows have no order within a bar, and R sees only summaries away from t
 where long labels purge some rows of a stretch of time and not others, the audit's
 \code{train_block_count} is \code{NA}, and \code{\link[=fold_ranges]{fold_ranges()}} may give one range for each role in it. A
 training row that leaks also counts as breaking the embargo, if it is before the embargo's end.
-
-A data frame is asked for \code{censor} when the outcome seems to decide where its labels end, as with
-survival times. A lazy table is not asked, so collect such data before you split it.
 }
 
 \examples{

@@ -6,7 +6,7 @@
 \alias{purgefold-package}
 \title{purgefold: Purged Cross-Validation, Leakage Audits and Backtest Paths}
 \description{
-Resamples time-ordered data whose labels take time to resolve, so that no model trains on the answers to its own test. Makes holdout, walk-forward, purged k-fold, grouped and combinatorial folds as index lists, 'rsample' objects or lazy database tables. Audits and repairs folds made elsewhere, finds predictors that look ahead, compares models with error bars that allow for serial correlation, and turns combinatorial folds into backtest paths, deflated Sharpe ratios and the probability of backtest overfitting. The methods follow Lopez de Prado (2018, ISBN:9781119482086).
+Resamples time-ordered data whose labels take time to resolve, so that no model trains on the answers to its own test. Makes holdout, walk-forward, purged k-fold, grouped and combinatorial folds as index lists, 'rsample' objects or lazy database tables, and cuts the follow-up of survival outcomes where each test starts. Audits and repairs folds made elsewhere, and finds predictors that look ahead. Compares models with error bars that allow for serial correlation, trades predictions on a ledger, and runs a whole study on placebo data. Purging, deflated Sharpe ratios and the probability of backtest overfitting follow Lopez de Prado (2018, ISBN:9781119482086).
 }
 \author{
 \strong{Maintainer}: purgefold authors \email{purgefold@example.org} [copyright holder]

@@ -21,7 +21,7 @@ R_MAKEVARS_USER="$work/Makevars" MAKEFLAGS=-j2 \
 # The files left out test other packages' compiled code or other processes, or only repeat at length
 # what the rest do in C++.
 left_out='convert-(tidymodels|packages)|audit-(workflow|print)|weights-rset|utils-progress|report-'
-left_out+='|.*(error-rates|workers|tools)|features-(catalogue|sources)|lazy-(source|methods|audit)'
+left_out+='|.*(error-rates|workers|tools)|features-(catalogue|sources|cover)|lazy-(table|keys|methods|audit)'
 compiler=$(R CMD config CXX17)
 runtime="$($compiler -print-file-name=libasan.so) $($compiler -print-file-name=libstdc++.so) libtirpc.so.3"
 LD_PRELOAD="$runtime" ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 Rscript -e \

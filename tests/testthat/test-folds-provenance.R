@@ -13,9 +13,9 @@ expect_same_audit <- function(audit, saved) {
   testthat::expect_identical(.subset(audit, names(saved)), .subset(saved, names(saved)))
 }
 
-test_that("folds and audits saved in formats 1 and 2 still open whole", {
+test_that("folds and audits saved in every format still open whole", {
   fresh <- saved_folds()
-  for (file in c("format-1.rds", "format-2.rds")) {
+  for (file in c("format-1.rds", "format-2.rds", "format-3.rds")) {
     saved <- readRDS(test_path("fixtures", file))
     expect_identical(lapply(saved$folds, both_of), lapply(fresh, both_of))
     Map(expect_same_audit, lapply(saved$folds, audit_splitter), lapply(fresh, audit_splitter))
@@ -24,6 +24,18 @@ test_that("folds and audits saved in formats 1 and 2 still open whole", {
     expect_identical(rsample::analysis(saved$folds$walk$splits[[1]])$row, 17:7)
     again <- unserialize(serialize(lapply(saved$folds, fold_indices), NULL))
     Map(expect_same_audit, lapply(again, audit_splitter), lapply(fresh, audit_splitter))
+  }
+})
+
+test_that("what format 3 added opens whole", {
+  saved <- readRDS(test_path("fixtures", "format-3.rds"))
+  expect_identical(rsample::analysis(saved$censored$splits[[1]]), saved$training)
+  expect_same_audit(audit_splitter(saved$censored), saved$censored_audit)
+  expect_no_error(assert_no_leakage(saved$walk, features = saved$features))
+  again <- path_returns(saved$paths, prices = saved$prices, weights = .pred, cost = 0.001)
+  expect_equal(path_metrics(again), path_metrics(saved$returns))
+  for (result in saved[c("censored_audit", "features", "returns", "comparison", "placebo")]) {
+    expect_output(print(result))
   }
 })
 

@@ -26,3 +26,12 @@ test_that("the section has the verdict, a picture and the scores, with names as 
   expect_match(as.character(placebo_section(result, most = 1)), "smallest p-values of 2 models")
   expect_identical(placebo_tone(result[2, ]), "bad")
 })
+
+test_that("an audit report shows a placebo test", {
+  skip_on_cran()
+  skip_without("ggplot2", "htmltools", "knitr")
+  set.seed(1)
+  file <- withr::local_tempfile(fileext = ".html")
+  audit_report(study_folds(), file, placebo = test_on_placebos(placebo_walk(100), times = 39))
+  expect_match(readLines(file), "Placebo test", all = FALSE)
+})
