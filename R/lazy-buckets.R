@@ -13,6 +13,8 @@ first_widths <- c(date = 1, datetime = 2^36, number = 2^53)
 
 has_several_bars <- function(buckets) buckets$first < buckets$last
 
+bucket_number <- function(table, width) bquote(floor(.(start_key(table)) / .(width)))
+
 # Summarises `times`, which is `select_times()` or some of its rows. `by` has more expressions to
 # group by, and `more` has more to work out for each group. `keeps_times` also returns each key's
 # time as the driver reads it, in a column such as `first_time`.
@@ -35,7 +37,7 @@ query_buckets <- function(table, times, width, call, by = NULL, more = NULL, kee
   }
   found <- times |>
     dplyr::mutate(
-      bucket = !!(if (is_daily) quote(t0) else bquote(floor(.(start_key(table)) / .(width)))),
+      bucket = !!(if (is_daily) quote(t0) else bucket_number(table, width)),
       !!!by
     ) |>
     dplyr::group_by(!!!rlang::syms(c("bucket", names(by)))) |>
@@ -116,7 +118,12 @@ refine_buckets <- function(table, buckets, wanted, call, sorts = FALSE) {
     is_few <- if (is_counted) sum(old$bars) <= limits$exact else sum(old$rows) <= limits$coarse
     even <- 2^ceiling(log2(sum(old$last - old$first) / limits$coarse))
     width <- if (is_few) 1 else max(1, min(even, old$width[[1]] / 16))
-    split_buckets(table, buckets, old, width, call, bars = if (width > 1) count_bars(table, sorts))
+    more <- if (width > 1 && !sorts) list(bars = count_bars(table))
+    new <- split_buckets(table, buckets, old, width, call, more = more)
+    if (width > 1 && sorts) {
+      new$bars <- new$rows - count_ties(table, new, call)
+    }
+    new
   }
   buckets <- replace_buckets(buckets, wanted, narrower)
   if (any(wanted) && nrow(buckets) > limits$held) {
@@ -129,16 +136,19 @@ refine_buckets <- function(table, buckets, wanted, call, sorts = FALSE) {
   buckets
 }
 
-# How to count a bucket's distinct times: the `total`, and the `columns` that it needs added first.
-count_bars <- function(table, sorts = FALSE) {
-  if (!sorts) {
-    return(list(total = bquote(n_distinct(.(start_key(table)), na.rm = TRUE))))
-  }
+count_bars <- function(table) bquote(n_distinct(.(start_key(table)), na.rm = TRUE))
+
+# For each of some `buckets` of one width, how many rows repeat the time of the row before them.
+# This is a query of its own so that the sort carries no other column.
+count_ties <- function(table, buckets, call) {
+  width <- buckets$width[[1]]
   time <- if (has_nanoseconds(table$start)) start_key(table) else quote(t0)
-  list(
-    columns = list(previous = bquote(lag(.(time), order_by = .(time)))),
-    total = count_where(bquote(coalesce(.(time) > previous, TRUE)))
-  )
+  found <- select_columns(table$data, c(t0 = table$start$name)) |>
+    dplyr::filter(!!bquote(.(time) == lag(.(time), order_by = .(time)))) |>
+    dplyr::count(bucket = !!bucket_number(table, width), name = "ties") |>
+    fetch(call)
+  lines <- match(floor(buckets$first / width), found$bucket, nomatch = nrow(found) + 1)
+  c(as.double(found$ties), 0)[lines]
 }
 
 # This takes one query for each width among the wanted buckets, however many buckets there are.
@@ -151,15 +161,14 @@ replace_buckets <- function(buckets, wanted, replacement) {
   sort_buckets(vctrs::vec_rbind(vctrs::vec_slice(buckets, !wanted), !!!new))
 }
 
-# The rows of `old`, which are some of `buckets` and of one width, in buckets of `width`. `bars` is
-# from `count_bars()`.
-split_buckets <- function(table, buckets, old, width, call, by = NULL, bars = NULL) {
+# The rows of `old`, which are some of `buckets` and of one width, in buckets of `width`. `by` and
+# `more` are as for `query_buckets()`.
+split_buckets <- function(table, buckets, old, width, call, by = NULL, more = NULL) {
   times <- select_times(table)
   if (nrow(old) < nrow(buckets)) {
     times <- dplyr::filter(times, !!!bucket_conditions(table, buckets, old))
   }
-  times <- dplyr::mutate(times, !!!bars$columns)
-  found <- query_buckets(table, times, width, call, by, compact(list(bars = bars$total)))
+  found <- query_buckets(table, times, width, call, by, more)
   if (sum(found$rows) != sum(old$rows)) {
     stop_changed(call)
   }
@@ -174,12 +183,18 @@ bucket_conditions <- function(table, buckets, old, most_ranges = 16) {
   breaks <- sort(utils::head(order(-gaps), min(sum(is_apart), most_ranges - 1)))
   from <- old$first[c(1, breaks + 1)]
   to <- old$last[c(breaks, nrow(old))]
-  ranges <- in_ranges(quote(t0), from, to, table)
+  ranges <- in_ranges(quote(t0), from, to, table, by_gaps = FALSE)
+  # Ruling out the gaps as well lets DuckDB skip data. But where times repeat a lot, it tests the
+  # list of ranges once for each distinct time, and the gaps would make it test every row.
+  is_tied <- sum(buckets$bars, na.rm = TRUE) < sum(buckets$rows) / 16
+  if (table$dialect$skips_gaps && length(from) > 1 && !is_tied) {
+    ranges <- c(ranges, in_ranges(quote(t0), from, to, table))
+  }
   if (sum(is_apart) < most_ranges) {
     return(ranges)
   }
   width <- old$width[[1]]
-  c(ranges, bquote(floor(.(start_key(table)) / .(width)) %in% .(floor(old$first / width))))
+  c(ranges, call("%in%", bucket_number(table, width), floor(old$first / width)))
 }
 
 # Divides each of the `wanted` buckets by where its labels end among the ascending `cuts`, and by

@@ -41,8 +41,9 @@ filter_runs <- function(table, runs) {
 }
 
 # Conditions that all hold where `time` is in one of some ascending ranges of keys. A range stops
-# before the key after `to`, so that times finer than a key fall on one side of it.
-in_ranges <- function(time, from, to, table) {
+# before the key after `to`, so that times finer than a key fall on one side of it. `by_gaps` rules
+# out the gaps one by one, in place of listing the ranges.
+in_ranges <- function(time, from, to, table, by_gaps = table$dialect$skips_gaps) {
   n <- length(from)
   if (n == 0) {
     return(list(FALSE))
@@ -53,7 +54,7 @@ in_ranges <- function(time, from, to, table) {
   join <- function(operator, x, y) Map(function(x, y) call(operator, x, y), x, y)
   opened <- compare(">=", from)
   unclosed <- compare("<", to + 1)
-  if (table$dialect$skips_gaps) {
+  if (by_gaps) {
     c(opened[1], join("|", unclosed[-n], opened[-1]), unclosed[n])
   } else {
     list(any_of_conditions(join("&", opened, unclosed)))

@@ -24,7 +24,7 @@ check_no_holes <- function(table, bars, call) {
   ids <- rlang::syms(names(series))
   found <- select_columns(table$data, c(series, t0 = table$start$name)) |>
     dplyr::group_by(!!!ids) |>
-    dplyr::summarise(own = !!count_bars(table)$total, .groups = "drop") |>
+    dplyr::summarise(own = !!count_bars(table), .groups = "drop") |>
     dplyr::summarise(
       unnamed = !!count_where(any_of_conditions(lapply(ids, function(id) bquote(is.na(.(id)))))),
       short = !!count_where(bquote(own < .(bars)))

@@ -103,7 +103,8 @@ stop_lazy_times <- function(table, call) {
   }
   note <- switch(
     fault,
-    missing_end = "A table that has no infinite time can end an open label after all its data.",
+    missing_end = "In DuckDB and PostgreSQL that is {.code 'infinity'}. Elsewhere, use a time after
+                   all the data.",
     infinite_start = "A lazy table's timestamps must be from 1685 to 2254, and its numbers
                       below 2^53."
   )
