@@ -43,14 +43,14 @@ first_invalid <- function(vectors, n, call = NULL) with_engine(cpp_first_invalid
 # holds element `i` of each of `columns`. Its attributes "fold" and "draft" are element `i` of
 # `numbers` and `drafts`.
 copy_template <- function(model, columns, first = 1L, numbers = NULL, drafts = NULL) {
-  with_engine(cpp_stamp(model, columns, first - 1L, numbers, drafts))
+  with_engine(cpp_copy_template(model, columns, first - 1L, numbers, drafts))
 }
 
 # The reverse. Gives each item's `train` and `test` from the elements named `sides`, their `numbers`
 # and `drafts`, and the `sizes` of the stretches of items that share a seal. NULL unless all are
 # lists of `class`.
 read_fold_fields <- function(items, sides, class = NULL) {
-  with_engine(cpp_unstamp(items, sides[[1]], sides[[2]], class))
+  with_engine(cpp_read_fold_fields(items, sides[[1]], sides[[2]], class))
 }
 
 run_sets <- c("test", "candidates", "after_purge", "after_embargo", "train", "embargo_hull")

@@ -84,7 +84,7 @@ count_into_order <- function(labels) with_engine(cpp_count_into_order(labels))
 # Adds to each time the offset of the step that it falls in, on a grid of `width` that starts at
 # `from`. Times whose step has no offset go to `add_exactly()`.
 add_on_grid <- function(times, from, width, offsets, add_exactly) {
-  with_engine(cpp_add_by_cell(times, from, width, offsets, add_exactly))
+  with_engine(cpp_add_on_grid(times, from, width, offsets, add_exactly))
 }
 
 # One string in two encodings makes two runs, which does no harm where the runs are then hashed.

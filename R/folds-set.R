@@ -57,17 +57,6 @@ with_labels <- function(set, timeline, groups = NULL, series = NULL, binding = n
 # The column or the code that each argument of a labelled set came from, as text.
 label_sources <- function(set) source_names(set$binding$sources, set$series)
 
-source_names <- function(sources, series = NULL) {
-  names <- lapply(sources, function(source) {
-    code <- source$column %||% source$code %||% "values given as a vector"
-    if (rlang::is_string(code)) code else deparse(code, width.cutoff = 500L)[[1]]
-  })
-  if (isFALSE(series)) {
-    names$series <- "FALSE"
-  }
-  names
-}
-
 # Checks every row number against `n` rows, and writes out each side that stands for "all other
 # rows".
 complete_rows <- function(set, n, call) {

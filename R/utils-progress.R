@@ -42,7 +42,7 @@ map_with_progress <- function(x, f, stage) {
   })
 }
 
-# Applies `convert` to a long vector a piece at a time, so that the user can interrupt it.
+# Applies `convert` to a long vector a batch at a time, so that the user can interrupt it.
 in_batches <- function(x, convert, stage, size = 2^18) {
   if (length(x) <= size) {
     return(convert(x))

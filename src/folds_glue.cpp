@@ -131,7 +131,7 @@ Rcpp::NumericVector cpp_digests(SEXP timeline, SEXP train, SEXP test, SEXP repor
 // `first` (from 0) on, and `numbers[i]` as its attribute "fold" and `drafts[[i]]` as its
 // attribute "draft", unless those are NULL.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts) {
+SEXP cpp_copy_template(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts) {
   const R_xlen_t count = Rf_xlength(purgefold::element(columns, 0));
   const purgefold::View<Row> folds = purgefold::integers(numbers);
   SEXP symbol = Rf_install("fold");
@@ -149,11 +149,11 @@ SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts) {
   return copies;
 }
 
-// The reverse of `cpp_stamp()`: each item's fields `train` and `test`, its number (or NA), and how
-// many neighbours share each provenance. NULL if an item is not a list, or lacks the class
+// The reverse of `cpp_copy_template()`: each item's fields `train` and `test`, its number (or NA),
+// and how many neighbours share each provenance. NULL if an item is not a list, or lacks the class
 // `required`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required) {
+SEXP cpp_read_fold_fields(SEXP items, const char* train, const char* test, SEXP required) {
   const R_xlen_t count = Rf_xlength(items);
   const Rcpp::List trains(count);
   const Rcpp::List tests(count);

@@ -124,30 +124,30 @@ SEXP cpp_copy_times(SEXP column, SEXP numbers, bool can_narrow) {
   return copy_values(size, can_narrow, [values = REAL_RO(column)](Row i) { return values[i]; });
 }
 
-// Adds `offsets[i]` to each of `times` in the cell i, from 0, of a grid that starts at `from`. For
-// those in no cell, or in one whose offset is missing, R's `add_exactly(times)` gives the sums.
+// Adds `offsets[i]` to each of `times` in the step i, from 0, of a grid that starts at `from`. For
+// those in no step, or in one whose offset is missing, R's `add_exactly(times)` gives the sums.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width,
+Rcpp::NumericVector cpp_add_on_grid(SEXP times, double from, double width,
                                     const Rcpp::NumericVector& offsets,
                                     const Rcpp::Function& add_exactly) {
   const auto size = static_cast<Row>(Rf_xlength(times));
   const purgefold::TimeColumn column = purgefold::as_column(times, size);
-  const auto cells = static_cast<double>(offsets.size());
+  const auto steps = static_cast<double>(offsets.size());
   const double* offset = offsets.begin();
   auto sums = long_column<Rcpp::NumericVector>(size);
   double* sum = sums.begin();
   std::vector<Row> left;
   std::vector<double> left_times;
   for (Row row = 0; row < size;) {
-    const double cell = std::floor((column[row] - from) / width);
-    const double added = cell >= 0 && cell < cells ? offset[static_cast<Row>(cell)] : NA_REAL;
+    const double step = std::floor((column[row] - from) / width);
+    const double added = step >= 0 && step < steps ? offset[static_cast<Row>(step)] : NA_REAL;
     if (std::isnan(added)) {
       left.push_back(row);
       left_times.push_back(column[row++]);
       continue;
     }
-    // Times are nearly in order, so the next rows are mostly in this cell too.
-    const double begin = from + cell * width;
+    // Times are nearly in order, so the next rows are mostly in this step too.
+    const double begin = from + step * width;
     sum[row] = column[row] + added;
     for (++row; row < size && column[row] >= begin && column[row] < begin + width; ++row) {
       sum[row] = column[row] + added;

@@ -71,7 +71,7 @@ test_that("the engine holds up when R collects garbage at every step", {
       cpp_scan(plan$timeline$labels),
       cpp_fresh(derived$train[[1]])[[1]],
       derived$test[[2]] + 0L,
-      cpp_stamp(list(a = NULL), list(derived$train), 0L, 1:2, list(1L, 2L)),
+      cpp_copy_template(list(a = NULL), list(derived$train), 0L, 1:2, list(1L, 2L)),
       cpp_pack_drafts(plan$timeline, rows[[1]], rows[[2]], identity),
       cpp_count_in_series(plan$timeline, rep(1:3, 3), 3L, 1L, TRUE, FALSE),
       cpp_checksums(letters, 4L, 1L, 7L),

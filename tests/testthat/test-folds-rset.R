@@ -99,7 +99,7 @@ test_that("rsample can look up our first class, as tune makes it do", {
   found <- tryCatch(rsample::.get_split_args(study_folds()), error = function(error) NULL)
   expect(
     is.list(found),
-    "rsample no longer finds a function named after `rset_class[[1]]`. See R/dress.R."
+    "rsample no longer finds a function named after `rset_class[[1]]`. See R/folds-objects.R."
   )
   expect_length(utils::methods(class = rset_class[[1]]), 0)
 })
