@@ -22,7 +22,7 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [purgefold, choosing, forecasting, auditing, predictors, modelling, comparing, backtesting, large-data]
+    contents: [purgefold, choosing, forecasting, survival, predictors, modelling, comparing, backtesting, large-data]
   - title: Look-up
     navbar: Look-up
     contents: [other-tools, performance]

@@ -137,12 +137,12 @@ cpp_digests <- function(timeline, train, test, report) {
     .Call(`_purgefold_cpp_digests`, timeline, train, test, report)
 }
 
-cpp_stamp <- function(model, columns, first, numbers, drafts) {
-    .Call(`_purgefold_cpp_stamp`, model, columns, first, numbers, drafts)
+cpp_copy_template <- function(model, columns, first, numbers, drafts) {
+    .Call(`_purgefold_cpp_copy_template`, model, columns, first, numbers, drafts)
 }
 
-cpp_unstamp <- function(items, train, test, required) {
-    .Call(`_purgefold_cpp_unstamp`, items, train, test, required)
+cpp_read_fold_fields <- function(items, train, test, required) {
+    .Call(`_purgefold_cpp_read_fold_fields`, items, train, test, required)
 }
 
 cpp_fold_runs <- function(plan, resolves) {
@@ -277,8 +277,8 @@ cpp_copy_times <- function(column, numbers, can_narrow) {
     .Call(`_purgefold_cpp_copy_times`, column, numbers, can_narrow)
 }
 
-cpp_add_by_cell <- function(times, from, width, offsets, add_exactly) {
-    .Call(`_purgefold_cpp_add_by_cell`, times, from, width, offsets, add_exactly)
+cpp_add_on_grid <- function(times, from, width, offsets, add_exactly) {
+    .Call(`_purgefold_cpp_add_on_grid`, times, from, width, offsets, add_exactly)
 }
 
 cpp_text_run_sizes <- function(text) {

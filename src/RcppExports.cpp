@@ -443,9 +443,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_stamp
-SEXP cpp_stamp(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts);
-RcppExport SEXP _purgefold_cpp_stamp(SEXP modelSEXP, SEXP columnsSEXP, SEXP firstSEXP, SEXP numbersSEXP, SEXP draftsSEXP) {
+// cpp_copy_template
+SEXP cpp_copy_template(SEXP model, SEXP columns, int first, SEXP numbers, SEXP drafts);
+RcppExport SEXP _purgefold_cpp_copy_template(SEXP modelSEXP, SEXP columnsSEXP, SEXP firstSEXP, SEXP numbersSEXP, SEXP draftsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
@@ -453,20 +453,20 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type first(firstSEXP);
     Rcpp::traits::input_parameter< SEXP >::type numbers(numbersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type drafts(draftsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_stamp(model, columns, first, numbers, drafts));
+    rcpp_result_gen = Rcpp::wrap(cpp_copy_template(model, columns, first, numbers, drafts));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_unstamp
-SEXP cpp_unstamp(SEXP items, const char* train, const char* test, SEXP required);
-RcppExport SEXP _purgefold_cpp_unstamp(SEXP itemsSEXP, SEXP trainSEXP, SEXP testSEXP, SEXP requiredSEXP) {
+// cpp_read_fold_fields
+SEXP cpp_read_fold_fields(SEXP items, const char* train, const char* test, SEXP required);
+RcppExport SEXP _purgefold_cpp_read_fold_fields(SEXP itemsSEXP, SEXP trainSEXP, SEXP testSEXP, SEXP requiredSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type items(itemsSEXP);
     Rcpp::traits::input_parameter< const char* >::type train(trainSEXP);
     Rcpp::traits::input_parameter< const char* >::type test(testSEXP);
     Rcpp::traits::input_parameter< SEXP >::type required(requiredSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_unstamp(items, train, test, required));
+    rcpp_result_gen = Rcpp::wrap(cpp_read_fold_fields(items, train, test, required));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -842,9 +842,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_add_by_cell
-Rcpp::NumericVector cpp_add_by_cell(SEXP times, double from, double width, const Rcpp::NumericVector& offsets, const Rcpp::Function& add_exactly);
-RcppExport SEXP _purgefold_cpp_add_by_cell(SEXP timesSEXP, SEXP fromSEXP, SEXP widthSEXP, SEXP offsetsSEXP, SEXP add_exactlySEXP) {
+// cpp_add_on_grid
+Rcpp::NumericVector cpp_add_on_grid(SEXP times, double from, double width, const Rcpp::NumericVector& offsets, const Rcpp::Function& add_exactly);
+RcppExport SEXP _purgefold_cpp_add_on_grid(SEXP timesSEXP, SEXP fromSEXP, SEXP widthSEXP, SEXP offsetsSEXP, SEXP add_exactlySEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
@@ -852,7 +852,7 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type width(widthSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type offsets(offsetsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type add_exactly(add_exactlySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_by_cell(times, from, width, offsets, add_exactly));
+    rcpp_result_gen = Rcpp::wrap(cpp_add_on_grid(times, from, width, offsets, add_exactly));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -999,8 +999,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_refill_begins", (DL_FUNC) &_purgefold_cpp_refill_begins, 3},
     {"_purgefold_cpp_derive", (DL_FUNC) &_purgefold_cpp_derive, 3},
     {"_purgefold_cpp_digests", (DL_FUNC) &_purgefold_cpp_digests, 4},
-    {"_purgefold_cpp_stamp", (DL_FUNC) &_purgefold_cpp_stamp, 5},
-    {"_purgefold_cpp_unstamp", (DL_FUNC) &_purgefold_cpp_unstamp, 4},
+    {"_purgefold_cpp_copy_template", (DL_FUNC) &_purgefold_cpp_copy_template, 5},
+    {"_purgefold_cpp_read_fold_fields", (DL_FUNC) &_purgefold_cpp_read_fold_fields, 4},
     {"_purgefold_cpp_fold_runs", (DL_FUNC) &_purgefold_cpp_fold_runs, 2},
     {"_purgefold_cpp_cache", (DL_FUNC) &_purgefold_cpp_cache, 1},
     {"_purgefold_cpp_cached", (DL_FUNC) &_purgefold_cpp_cached, 1},
@@ -1034,7 +1034,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_purgefold_cpp_places_of", (DL_FUNC) &_purgefold_cpp_places_of, 2},
     {"_purgefold_cpp_count_into_order", (DL_FUNC) &_purgefold_cpp_count_into_order, 1},
     {"_purgefold_cpp_copy_times", (DL_FUNC) &_purgefold_cpp_copy_times, 3},
-    {"_purgefold_cpp_add_by_cell", (DL_FUNC) &_purgefold_cpp_add_by_cell, 5},
+    {"_purgefold_cpp_add_on_grid", (DL_FUNC) &_purgefold_cpp_add_on_grid, 5},
     {"_purgefold_cpp_text_run_sizes", (DL_FUNC) &_purgefold_cpp_text_run_sizes, 1},
     {"_purgefold_cpp_has_halts", (DL_FUNC) &_purgefold_cpp_has_halts, 4},
     {"_purgefold_cpp_count_in_series", (DL_FUNC) &_purgefold_cpp_count_in_series, 6},
