@@ -41,7 +41,7 @@ test_that("two daemons give the same result as none, from the user's workspace a
 })
 
 test_that("an interrupt leaves nothing running on the daemons", {
-  skip_on_os("windows")
+  skip_on_os(c("windows", "mac"))
   started <- withr::local_tempfile()
   session <- callr::r_bg(args = list(started), function(started) {
     mirai::daemons(2)
@@ -73,6 +73,9 @@ test_that("an interrupt leaves nothing running on the daemons", {
   for (i in 1:600) {
     if (!file.exists(started)) Sys.sleep(0.1)
   }
+  # A shell's background job hands on an ignored SIGINT, which is the second bit of this mask.
+  status <- readLines(sprintf("/proc/%d/status", session$get_pid()))
+  skip_if(any(grepl("^SigIgn:.*[2367abef]$", status)), "interrupts are ignored here")
   session$interrupt()
   session$wait(60000)
   expect_identical(session$get_result(), list("interrupted", "free", 0L))
