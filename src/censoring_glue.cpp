@@ -12,22 +12,22 @@ namespace {
 // `size` values of an integer, logical or double vector, from `first` on.
 class Numbers {
  public:
-  Numbers(SEXP vector, R_xlen_t first, R_xlen_t size) {
-    const bool is_whole = TYPEOF(vector) == INTSXP || TYPEOF(vector) == LGLSXP;
+  Numbers(SEXP vector, R_xlen_t first, R_xlen_t size)
+      : is_whole_(TYPEOF(vector) == INTSXP || TYPEOF(vector) == LGLSXP) {
     purgefold::require(
-        (is_whole || TYPEOF(vector) == REALSXP) && first + size <= Rf_xlength(vector),
+        (is_whole_ || TYPEOF(vector) == REALSXP) && first + size <= Rf_xlength(vector),
         "their follow-up is not numbers");
-    if (is_whole) {
+    if (is_whole_) {
       integers_ = INTEGER(vector) + first;
     } else {
       doubles_ = REAL(vector) + first;
     }
   }
 
-  double operator[](Row i) const { return doubles_ == nullptr ? integers_[i] : doubles_[i]; }
+  double operator[](Row i) const { return is_whole_ ? integers_[i] : doubles_[i]; }
 
   void set(Row i, double value) {
-    if (doubles_ == nullptr) {
+    if (is_whole_) {
       integers_[i] = static_cast<int>(value);
     } else {
       doubles_[i] = value;
@@ -35,6 +35,7 @@ class Numbers {
   }
 
  private:
+  bool is_whole_;
   int* integers_ = nullptr;
   double* doubles_ = nullptr;
 };
