@@ -156,7 +156,8 @@ test_that("any unit, coding and class of time is cut in its own terms", {
   )
   expect_equal(rsample::training(computed)$time, expected$time)
   skip_without("bit64")
-  ticks <- transform(data, entry = bit64::as.integer64(entry), end = bit64::as.integer64(end))
+  as_whole <- function(dates) bit64::as.integer64(as.double(dates))
+  ticks <- transform(data, entry = as_whole(entry), end = as_whole(end))
   expect_same_frame(cut(ticks)[c("time", "status")], expected[c("time", "status")])
 })
 
