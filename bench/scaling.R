@@ -186,7 +186,7 @@ as_results <- function(bars) {
 as_trials <- function(bars) matrix(stats::rnorm(4 * bars$n, sd = 0.01), bars$n)
 draw <- function(object) ggplot2::ggplot_build(ggplot2::autoplot(object))
 many_folds <- function(bars) {
-  with_labels(combinatorial_purged_cv, as.data.frame(bars[-1]), bars, 16, 8)
+  with_labels(combinatorial_purged_cv, as.data.frame(bars[-1]), bars, 16, 8, censor = FALSE)
 }
 
 exports <- list(
