@@ -74,10 +74,10 @@ changed_frame <- function(table, replacements, rows, kind, are_scaled = FALSE) {
     vctrs::vec_assign(x, rows, values)
   }
   columns <- .subset(table$frame, names(replacements))
-  copy_frame(
-    table$frame,
-    Map(change, columns, replacements, if (is.list(rows)) rows else list(rows))
-  )
+  if (!is.list(rows)) {
+    rows <- rep(list(rows), length(columns))
+  }
+  copy_frame(table$frame, Map(change, columns, replacements, rows))
 }
 
 # The columns of a table that do not say which row is which: code sorts, groups and joins by those,
