@@ -144,13 +144,13 @@ check_skipped_rows <- function(folds, data, call) {
   # No more rows are skipped than removed, which clears most folds without counting.
   suspects <- which((1 - folds$kept) * labels$n + 1 >= least)
   skipped <- count_skipped(folds$plan, folds$numbers[suspects], call)
-  worst <- match(TRUE, skipped >= least[suspects])
-  if (is.na(worst)) {
+  first <- match(TRUE, skipped >= least[suspects])
+  if (is.na(first)) {
     return(invisible())
   }
-  fold <- suspects[[worst]]
+  fold <- suspects[[first]]
   id <- fold_ids(folds$provenance, folds$numbers[[fold]])
-  stop_skipped_rows(id, sizes[[fold]], skipped[[worst]], c(followed, "c(time, status)")[[1]], call)
+  stop_skipped_rows(id, sizes[[fold]], skipped[[first]], c(followed, "c(time, status)")[[1]], call)
 }
 
 # The fewest skipped rows that raise the question, for folds with these training `sizes`: at least

@@ -172,9 +172,8 @@ config_stretches <- function(frame, call) {
   if (!is.atomic(config) || !is.null(dim(config))) {
     stop_input("{.field .config} must hold names, not {describe(config)}.", call = call)
   }
-  sizes <- vctrs::vec_run_sizes(config)
-  heads <- vctrs::vec_slice(config, cumsum(sizes))
-  list(configs = vctrs::vec_unique(heads), ids = vctrs::vec_group_id(heads), sizes = sizes)
+  runs <- value_runs(config)
+  c(list(configs = vctrs::vec_unique(vctrs::vec_slice(config, cumsum(runs$sizes)))), runs)
 }
 
 predicted_rows <- function(rows, call) {
