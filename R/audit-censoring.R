@@ -56,12 +56,20 @@ follow_up_copies <- function(set) {
   orders <- c(list(rank(follow_up$time)), if (!identical(times$ends, times$starts)) times["ends"])
   orders <- Filter(function(ranks) max(ranks) > 2, orders)
   statuses <- value_codes(follow_up$status)
+  # A time that was rounded to whole months has fewer values, but still rises with the follow-up.
+  by_time <- order(follow_up$time)
+  is_rounded_time <- function(ranks) {
+    max(ranks) > 2 &&
+      !is.unsorted(ranks[by_time]) &&
+      all(diff(ranks[by_time])[diff(follow_up$time[by_time]) == 0] == 0)
+  }
   is_copy <- function(column) {
     if (!can_checksum(column) || !is.null(dim(column))) {
       return(FALSE)
     }
     (attr(statuses, "n") == 2 && identical(value_codes(column), statuses)) ||
-      any(vapply(orders, identical, NA, rank(column)))
+      any(vapply(orders, identical, NA, rank(column))) ||
+      is_rounded_time(rank(column))
   }
   found <- c(survival_columns(data), names(Filter(is_copy, as.list(data))), end_columns(set))
   setdiff(found, c(cut_columns(censor), set$binding$sources$prediction_times$reads))

@@ -15,7 +15,10 @@ outcome_columns <- function(set) {
   outcome <- set$outcome
   removed_rows <- removed_rows_of(set)
   # A training row that is cut has had no event.
-  is_cut <- outcome$is_survival && is_censoring(set$provenance$censor)
+  censor <- set$provenance$censor
+  is_status <- is_censoring(censor) && identical(outcome$source, censor$columns[2])
+  is_cut <- is_status || (outcome$is_survival && is_censoring(censor))
+  no_event <- if (is_status) censor$no_event else 0
   measure <- function(i) {
     train <- fresh_rows(set$train[[i]])
     test <- fresh_rows(set$test[[i]])
@@ -23,7 +26,7 @@ outcome_columns <- function(set) {
       outcome$values[rows]
     })
     if (is_cut) {
-      values[[1]][find_cuts(set$plan$timeline, train, test, NULL)$positions] <- 0
+      values[[1]][find_cuts(set$plan$timeline, train, test, NULL)$positions] <- no_event
     }
     values <- lapply(values, function(values) values[!is.na(values)])
     classes <- outcome$classes[test]

@@ -32,6 +32,7 @@ test_that("a copy of the follow-up is a leak", {
   copies <- list(
     ifelse(data$status == 1, "dead", "alive"),
     log(data$time),
+    round(data$time / 30.44),
     format(data$end),
     survival::Surv(data$time, data$status)
   )
@@ -47,6 +48,7 @@ test_that("a copy of the follow-up is a leak", {
   expect_error(assert_no_leakage(folds, outcome = early), "does not cut")
   audit <- audit_splitter(folds, outcome = survival::Surv(time, status))
   expect_true(all(audit$follow_up_is_cut))
+  expect_identical(audit_splitter(folds, outcome = status)$train_events, audit$train_events)
   expect_identical(audit$train_events[[1]], sum(rsample::analysis(folds$splits[[1]])$status))
 })
 
